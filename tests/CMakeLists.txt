@@ -1,0 +1,33 @@
+pkg_check_modules(CHECK REQUIRED IMPORTED_TARGET check)
+
+# What spbench shares with the suites. It does not need check.
+add_library(test_tools STATIC support/host.c support/random.c support/scratch.c)
+target_include_directories(test_tools PUBLIC ${PROJECT_SOURCE_DIR}/client_lib ${PROJECT_SOURCE_DIR}/proto)
+target_link_libraries(test_tools PUBLIC spproto m)
+
+add_library(test_suite STATIC support/expected.c support/reference.c support/suite.c)
+target_link_libraries(test_suite PUBLIC test_tools PkgConfig::CHECK Threads::Threads)
+
+# sp_add_suite(NAME SOURCES ... [LIBRARIES ...] [LABELS ...]) builds bin/test_NAME, which runs the
+# suite that the sources' make_suite() gives, and adds it to ctest.
+function(sp_add_suite name)
+  cmake_parse_arguments(PARSE_ARGV 1 suite "" "" "SOURCES;LIBRARIES;LABELS")
+  add_executable(test_${name} ${suite_SOURCES})
+  target_link_libraries(test_${name} PRIVATE test_suite ${suite_LIBRARIES})
+  add_test(NAME ${name} COMMAND test_${name})
+  set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 LABELS "${suite_LABELS}")
+endfunction()
+
+if(TARGET spclient_lib)
+  add_library(test_server STATIC support/process.c support/server.c)
+  target_link_libraries(test_server PUBLIC test_tools spclient_lib)
+  if(TARGET spserver)
+    add_dependencies(test_server spserver)
+  endif()
+endif()
+
+foreach(part files cli server bench)
+  if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${part}/CMakeLists.txt)
+    add_subdirectory(${part})
+  endif()
+endforeach()

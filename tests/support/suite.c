@@ -1,0 +1,38 @@
+#include "tests/support/suite.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { EXIT_SKIPPED = 77 };
+
+static bool (*finish_suite)(void);
+
+TCase *suite_add_case(Suite *suite, const char *name) {
+    TCase *tests = tcase_create(name);
+    suite_add_tcase(suite, tests);
+    return tests;
+}
+
+void suite_finish_with(bool (*finish)(void)) {
+    finish_suite = finish;
+}
+
+static _Noreturn void end(int status) {
+    exit(!finish_suite || finish_suite() ? status : EXIT_FAILURE);
+}
+
+void suite_skip(const char *reason) {
+    printf("Skipped: %s\n", reason);
+    end(EXIT_SKIPPED);
+}
+
+int main(void) {
+    setvbuf(stdout, NULL, _IOLBF, 0);
+    // The limit only ends a hang, so it allows for a sanitizer on a busy machine.
+    setenv("CK_DEFAULT_TIMEOUT", "600", false);
+    SRunner *runner = srunner_create(make_suite());
+    srunner_run_all(runner, CK_ENV);
+    bool passed = srunner_ntests_run(runner) > 0 && srunner_ntests_failed(runner) == 0;
+    srunner_free(runner);
+    end(passed ? EXIT_SUCCESS : EXIT_FAILURE);
+}
