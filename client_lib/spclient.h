@@ -11,6 +11,7 @@
 // Every call returns SP_OK or the kind of failure, and a failed call changes nothing. In an options
 // struct zero is the default, and NULL stands for all defaults. `reserved` members must be zero:
 // they let a struct grow without breaking the ABI. One thread at a time may use a connection.
+// Once a connection is lost, every call on it gives SP_ERROR_CONNECTION.
 #ifndef SPCLIENT_H
 #define SPCLIENT_H
 
@@ -145,20 +146,22 @@ SP_API sp_status sp_spgemm(sp_connection *connection, sp_matrix a, sp_matrix b,
                            const sp_options *options, sp_matrix *result);
 
 // Gives the matrix as it is stored: sorted, based at 0, without gaps. Free it with sp_host_free.
+// A failure leaves *host zeroed.
 SP_API sp_status sp_download(sp_connection *connection, sp_matrix matrix, sp_host_matrix *host);
 
 // Lets go of a result. The server frees a matrix once no connection or name holds it.
 SP_API sp_status sp_release(sp_connection *connection, sp_matrix matrix);
 
-// Removes all of the names, or none.
+// Removes all of the names, or none. It takes up to 4096.
 SP_API sp_status sp_remove(sp_connection *connection, const char *const *names, size_t count);
 
-// The owner's named matrices, sorted by name. Free the array with free().
+// The owner's named matrices, sorted by name. Free the array, NULL if it is empty, with free().
 SP_API sp_status sp_list(sp_connection *connection, sp_info **matrices, size_t *count);
 
 // The server
 
 // Who is at the other end, as learned when connecting. It lives as long as the connection.
+// After a failed sp_connect it has the address that was tried last, and empty text for the rest.
 typedef struct sp_peer {
     const char *address;
     const char *owner;   // as whom the server knows this client

@@ -1,0 +1,29 @@
+// A blocking stream socket with a buffer for what it receives. It knows nothing of frames.
+// Each call returns 0 or an errno, and carries on after a signal.
+#ifndef CLIENT_LIB_CHANNEL_H
+#define CLIENT_LIB_CHANNEL_H
+
+#include <stdint.h>
+#include <sys/uio.h>
+
+#include "proto/address.h"
+
+enum { CHANNEL_BUFFER_BYTES = 16 << 10 };
+
+typedef struct Channel {
+    int fd; // -1 when closed
+    int64_t poll_ns;
+    size_t start, end; // the part of the buffer that is not yet taken
+    uint8_t buffer[CHANNEL_BUFFER_BYTES];
+} Channel;
+
+int channel_open(Channel *channel, const Address *address);
+void channel_close(Channel *channel);
+
+// Sends all of the pieces, which it alters to keep its place.
+int channel_send(Channel *channel, struct iovec *pieces, size_t count);
+
+// Receives exactly that many bytes, or drops them if `out` is NULL. End of file is ECONNRESET.
+int channel_receive(Channel *channel, void *out, uint64_t bytes);
+
+#endif
