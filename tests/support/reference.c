@@ -194,7 +194,7 @@ typedef struct Comparison {
 static bool is_near(long double found, long double expected, double tolerance) {
     if (!isfinite(expected))
         return isnan(expected) ? isnan(found) : found == expected;
-    return fabsl(found - expected) <= tolerance;
+    return found == expected || fabsl(found - expected) <= tolerance;
 }
 
 // It avoids ck_assert, which makes a system call even when it holds.

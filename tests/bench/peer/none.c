@@ -1,0 +1,5 @@
+#include "tests/bench/peer/peer.h"
+
+const Peer *peer_open(void) {
+    return NULL;
+}

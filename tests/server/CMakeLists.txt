@@ -1,0 +1,17 @@
+add_library(test_fixture STATIC fixture.c matrices.c)
+target_link_libraries(test_fixture PUBLIC test_server test_suite)
+
+# The label `backend` marks the suites that follow $SP_TEST_BACKEND.
+sp_add_suite(kernels SOURCES spgemm/kernels.c spgemm/rows.c LIBRARIES test_fixture LABELS backend)
+sp_add_suite(spgemm SOURCES spgemm/products.c spgemm/rows.c LIBRARIES test_fixture LABELS backend)
+sp_add_suite(large SOURCES spgemm/large.c LIBRARIES test_fixture LABELS backend large)
+sp_add_suite(public_matrices SOURCES public_matrices.c LIBRARIES test_fixture spfile LABELS backend)
+sp_add_suite(upload
+  SOURCES upload/entries.c upload/layouts.c upload/refusals.c upload/suite.c upload/transposes.c
+  LIBRARIES test_fixture LABELS backend)
+sp_add_suite(names SOURCES store/names.c LIBRARIES test_fixture LABELS backend)
+sp_add_suite(memory SOURCES store/memory.c LIBRARIES test_fixture LABELS backend)
+sp_add_suite(wire
+  SOURCES wire/draft.c wire/frames.c wire/raw.c wire/requests.c wire/rude_clients.c wire/suite.c
+  LIBRARIES test_fixture LABELS backend)
+sp_add_suite(lifecycle SOURCES lifecycle.c LIBRARIES test_fixture)
