@@ -9,6 +9,7 @@ target_include_directories(spclient_lib PUBLIC
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/proto>
   $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_link_libraries(spclient_lib PRIVATE spproto)
+add_library(spclient::spclient ALIAS spclient_lib)
 
 install(TARGETS spclient_lib EXPORT spclient)
 install(FILES spclient.h DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
