@@ -157,7 +157,7 @@ START_TEST(handles_and_temporary_names_do_not_repeat_after_a_restart) {
 END_TEST
 
 START_TEST(tcp_needs_a_right_token) {
-    static const char *const wrong[] = {NULL, "", "first", FIRST_TOKEN "0", &FIRST_TOKEN[1]};
+    static const char *const wrong[] = {NULL, "", "first", (FIRST_TOKEN "0"), &FIRST_TOKEN[1]};
     for (int i = 0; i < COUNT_OF(wrong); i++) {
         sp_connection *guest;
         sp_connect_options options = {.address = server.tcp_address, .token = wrong[i]};

@@ -162,7 +162,7 @@ END_TEST
 START_TEST(the_number_of_steps_has_a_limit) {
     static Wire__Step *steps[REQUEST_MAX_STEPS + 1];
     Wire__Step *step = draft_step(&draft, WIRE__STEP__OPERATION_REPORT, 0, NULL);
-    for (int i = 0; i < COUNT_OF(steps); i++)
+    for (int i = 0; i <= REQUEST_MAX_STEPS; i++)
         steps[i] = step;
     draft.request.steps = steps;
     draft.request.n_steps = REQUEST_MAX_STEPS + _i;
