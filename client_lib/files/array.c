@@ -7,8 +7,6 @@
 
 #include "client_lib/files/parallel.h"
 
-enum { HUGE_PAGE = 2 << 20 };
-
 typedef struct Pages {
     char *data;
     int64_t from, to; // the new bytes

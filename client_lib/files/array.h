@@ -4,6 +4,8 @@
 
 #include "client_lib/files/fault.h"
 
+enum { HUGE_PAGE = 2 << 20 };
+
 typedef struct Array {
     void *data;
     size_t bytes;

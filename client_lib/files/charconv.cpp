@@ -15,6 +15,6 @@ char *chars_from_float(char *out, float value) {
     return std::to_chars(out, out + CHARS_MAX, value).ptr;
 }
 
-char *chars_from_integer(char *out, uint64_t value, int base) {
-    return std::to_chars(out, out + CHARS_MAX, value, base).ptr;
+char *chars_from_integer(char *out, uint64_t value) {
+    return std::to_chars(out, out + CHARS_MAX, value).ptr;
 }

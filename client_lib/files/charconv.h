@@ -16,7 +16,7 @@ const char *chars_to_double(const char *text, const char *limit, double *value);
 // Each writes the shortest text that reads back as the value, and gives its end.
 char *chars_from_double(char *out, double value);
 char *chars_from_float(char *out, float value);
-char *chars_from_integer(char *out, uint64_t value, int base);
+char *chars_from_integer(char *out, uint64_t value);
 
 #ifdef __cplusplus
 }

@@ -23,10 +23,10 @@ sp_status draft_create(Draft *draft, const Target *target, bool replace, Fault *
 
     mode_t mode = exists ? target->permissions : DEFFILEMODE;
     draft->replace = replace;
-    draft->fd = open(target->directory, O_TMPFILE | O_WRONLY | O_CLOEXEC, mode);
+    draft->fd = open(target->directory, O_TMPFILE | O_RDWR | O_CLOEXEC, mode);
     draft->is_named = draft->fd < 0;
     if (draft->is_named)
-        draft->fd = open(draft->name, O_CREAT | O_EXCL | O_WRONLY | O_CLOEXEC, mode);
+        draft->fd = open(draft->name, O_CREAT | O_EXCL | O_RDWR | O_CLOEXEC, mode);
     if (draft->fd < 0)
         return fault_from_errno(fault, "create the file");
     if (exists)

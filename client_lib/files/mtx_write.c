@@ -27,12 +27,12 @@ static char *print_header(char *out, const sp_host_matrix *matrix) {
                     dense ? "array" : "coordinate", is_complex ? "complex" : "real",
                     sp_symmetry_name(symmetry), matrix->rows, matrix->cols);
     if (!dense)
-        out = chars_from_integer(stpcpy(out, " "), matrix->nnz, 10);
+        out = chars_from_integer(stpcpy(out, " "), matrix->nnz);
     return stpcpy(out, "\n");
 }
 
 static char *print_index(char *out, uint64_t from_zero) {
-    out = chars_from_integer(out, from_zero + 1, 10);
+    out = chars_from_integer(out, from_zero + 1);
     *out = ' ';
     return out + 1;
 }

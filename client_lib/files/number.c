@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <float.h>
+#include <inttypes.h>
 #include <locale.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -34,7 +35,7 @@ static double with_payload(double nan, const char *text) {
     return result.value;
 }
 
-// <charconv> does not tell an underflow, which is harmless, from an overflow. Nor does it read hex.
+// <charconv> does not tell an underflow, which is harmless, from an overflow.
 static bool convert_out_of_range(const char *text, const char *end, double *value) {
     locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
     if (!plain)
@@ -91,7 +92,7 @@ char *print_double(char *out, double value) {
     uint64_t fraction = (Bits){value}.bits & FRACTION_BITS;
     if (fraction == QUIET_BIT)
         return out;
-    return stpcpy(chars_from_integer(stpcpy(out, "(0x"), fraction, 16), ")");
+    return out + snprintf(out, CHARS_MAX - strlen("-nan"), "(0x%" PRIx64 ")", fraction);
 }
 
 // The shortest digits of a float can round to its neighbour if they become a double first, as

@@ -6,6 +6,7 @@
 
 #include "client_lib/files/format.h"
 #include "client_lib/files/gzip.h"
+#include "client_lib/files/headroom.h"
 #include "client_lib/files/io.h"
 
 static bool is_stream(const Target *target) {
@@ -45,11 +46,26 @@ sp_status output_open(Output *output, const char *path, bool replace, Fault *fau
         output->fd = open(output->target.path, O_WRONLY | O_CLOEXEC | O_NOCTTY);
     else
         output->fd = output->draft.fd;
+    output->makes_headroom = !is_stream(&output->target) && headroom_suits(output->fd);
     return output->fd < 0 ? fault_from_errno(fault, "open") : SP_OK;
 }
 
 size_t output_scratch_bytes(const Output *output, size_t piece_bytes) {
     return piece_bytes + (output->gzip ? gzip_bound(piece_bytes) : 0);
+}
+
+// These two end the task's turn.
+static void put_in_stream(Output *output, const Task *task, const char *piece, size_t size) {
+    io_write(output->fd, IO_IN_SEQUENCE, piece, size, task->fault);
+    task_end_turn(task);
+}
+
+static void put_in_draft(Output *output, const Task *task, const char *piece, size_t size) {
+    int64_t from = output->size, to = from + (int64_t)size;
+    output->size = to;
+    task_end_turn(task);
+    if (!io_write(output->fd, from, piece, size, task->fault) && output->makes_headroom)
+        headroom_make(output->fd, from, to, to / (task->index + 1) * task->count);
 }
 
 void output_put(Output *output, const Task *task, size_t size) {
@@ -60,17 +76,16 @@ void output_put(Output *output, const Task *task, size_t size) {
     }
     if (task->fault->error.status || !task_begin_turn(task))
         return;
-    int64_t offset = output->size;
-    output->size += (int64_t)size;
     if (is_stream(&output->target))
-        io_write(output->fd, IO_IN_SEQUENCE, piece, size, task->fault);
-    task_end_turn(task);
-    if (!is_stream(&output->target))
-        io_write(output->fd, offset, piece, size, task->fault);
+        put_in_stream(output, task, piece, size);
+    else
+        put_in_draft(output, task, piece, size);
 }
 
 sp_status output_close(Output *output, Fault *fault) {
-    if (!is_stream(&output->target))
-        return draft_finish(&output->draft, &output->target, !fault->error.status, fault);
-    return close(output->fd) ? fault_from_errno(fault, "write") : fault->error.status;
+    if (is_stream(&output->target))
+        return close(output->fd) ? fault_from_errno(fault, "write") : fault->error.status;
+    if (output->makes_headroom && ftruncate(output->fd, output->size))
+        fault_from_errno(fault, "write");
+    return draft_finish(&output->draft, &output->target, !fault->error.status, fault);
 }

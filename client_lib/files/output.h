@@ -11,6 +11,7 @@ typedef struct Output {
     Draft draft;
     int fd; // the draft's, or the stream's
     bool gzip;
+    bool makes_headroom;
     int64_t size; // of the pieces that have had their turn
 } Output;
 

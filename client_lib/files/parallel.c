@@ -62,7 +62,7 @@ static void *work(void *argument) {
     Team *team = argument;
     const Loop *loop = team->loop;
     Fault fault = {0};
-    Task task = {.fault = &fault, .team = team};
+    Task task = {.count = loop->count, .fault = &fault, .team = team};
     task.scratch = loop->scratch_bytes ? malloc(loop->scratch_bytes) : NULL;
     while ((task.index = team->next++) < team->end) {
         if (loop->scratch_bytes && !task.scratch)

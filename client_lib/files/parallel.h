@@ -10,7 +10,7 @@
 enum { THREADS_MAX = 64 };
 
 typedef struct Task {
-    int64_t index;
+    int64_t index, count;
     char *scratch; // the thread's own, reused from task to task
     Fault *fault;  // where the task records a failure
     struct Team *team;
