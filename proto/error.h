@@ -20,6 +20,10 @@ typedef struct Error {
 sp_status error_set(Error *error, sp_status status, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 
+static inline sp_status error_no_host_memory(Error *error) {
+    return error_set(error, SP_ERROR_MEMORY, "the host is out of memory");
+}
+
 static inline void error_clear(Error *error) {
     error->status = SP_OK;
     error->entry = 0;

@@ -1,0 +1,16 @@
+pkg_check_modules(LIBUV REQUIRED IMPORTED_TARGET libuv)
+find_package(OpenMP REQUIRED COMPONENTS C)
+
+file(GLOB sources CONFIGURE_DEPENDS *.c net/*.c sched/*.c ops/*.c store/*.c backend/*.c backend/cpu/*.c)
+add_executable(spserver ${sources})
+target_link_libraries(spserver PRIVATE spproto PkgConfig::LIBUV OpenMP::OpenMP_C Threads::Threads m)
+
+if(SP_HAVE_CUDA)
+  file(GLOB_RECURSE cuda_sources CONFIGURE_DEPENDS backend/cuda/*.c backend/cuda/*.cu)
+  target_sources(spserver PRIVATE ${cuda_sources})
+  target_compile_definitions(spserver PRIVATE SP_HAVE_CUDA)
+  # The static runtime looks for the driver when it is first called, so this starts without one.
+  target_link_libraries(spserver PRIVATE CUDA::cudart_static)
+endif()
+
+install(TARGETS spserver)

@@ -1,0 +1,113 @@
+// Views of arrays in device memory, and access to one element. Compiled for both backends.
+#ifndef BACKEND_ARRAYS_H
+#define BACKEND_ARRAYS_H
+
+#include <math.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "proto/sptypes.h"
+
+#ifdef __CUDACC__
+#define PORTABLE static __host__ __device__ __forceinline__
+#else
+#define PORTABLE static inline __attribute__((always_inline))
+#endif
+
+struct Array; // the store's count of an allocation; a backend never looks inside
+
+typedef struct Indices {
+    void *data;
+    bool wide; // 64 bits, else 32
+    struct Array *array;
+} Indices;
+
+typedef struct Values {
+    void *data;
+    sp_type type;
+    struct Array *array;
+} Values;
+
+// Sorted rows without duplicates, based at 0, with offsets and indices of one width.
+typedef struct Csr {
+    int64_t rows, cols, nnz;
+    Indices offsets, indices;
+    Values values;
+} Csr;
+
+// Element (row, col) is values[row * row_stride + col * col_stride].
+typedef struct Dense {
+    int64_t rows, cols, row_stride, col_stride;
+    Values values;
+} Dense;
+
+// Holds a value of any type exactly.
+typedef struct Number {
+    double re, im;
+} Number;
+
+PORTABLE int64_t index_get(Indices indices, int64_t i) {
+    return indices.wide ? ((const int64_t *)indices.data)[i] : ((const int32_t *)indices.data)[i];
+}
+
+PORTABLE void index_put(Indices indices, int64_t i, int64_t value) {
+    if (indices.wide)
+        ((int64_t *)indices.data)[i] = value;
+    else
+        ((int32_t *)indices.data)[i] = (int32_t)value;
+}
+
+// For permutations, where an absent array is the identity.
+PORTABLE int64_t index_or_self(Indices permutation, int64_t i) {
+    return permutation.data ? index_get(permutation, i) : i;
+}
+
+// The first position in [begin, end) whose index is at least `value`, or else `end`.
+PORTABLE int64_t index_search(Indices sorted, int64_t begin, int64_t end, int64_t value) {
+    while (begin < end) {
+        int64_t middle = begin + (end - begin) / 2;
+        if (index_get(sorted, middle) < value)
+            begin = middle + 1;
+        else
+            end = middle;
+    }
+    return begin;
+}
+
+PORTABLE bool type_is_complex(sp_type type) {
+    return type == SP_C64 || type == SP_C128;
+}
+
+// Real and imaginary parts count separately here.
+PORTABLE double part_get(Values values, int64_t i) {
+    if (values.type == SP_F32 || values.type == SP_C64)
+        return ((const float *)values.data)[i];
+    return ((const double *)values.data)[i];
+}
+
+// Gives the part as it was rounded.
+PORTABLE double part_put(Values values, int64_t i, double part) {
+    if (values.type == SP_F32 || values.type == SP_C64)
+        return ((float *)values.data)[i] = (float)part;
+    return ((double *)values.data)[i] = part;
+}
+
+PORTABLE Number value_get(Values values, int64_t i) {
+    bool pair = type_is_complex(values.type);
+    Number value = {part_get(values, pair ? 2 * i : i), pair ? part_get(values, 2 * i + 1) : 0};
+    return value;
+}
+
+// Gives the value as it was stored.
+PORTABLE Number value_put(Values values, int64_t i, Number value) {
+    bool pair = type_is_complex(values.type);
+    Number stored = {part_put(values, pair ? 2 * i : i, value.re),
+                     pair ? part_put(values, 2 * i + 1, value.im) : 0};
+    return stored;
+}
+
+PORTABLE bool number_is_zero(Number value) {
+    return value.re == 0 && value.im == 0;
+}
+
+#endif

@@ -1,0 +1,16 @@
+// The CPU backend's arithmetic, as backend.h specifies it. Each call is done when it returns.
+#ifndef BACKEND_CPU_CPU_H
+#define BACKEND_CPU_CPU_H
+
+#include "server/backend/backend.h"
+
+// Threads for this many simple steps: starting one for less costs more than it saves.
+int cpu_threads_for(int64_t steps);
+
+void cpu_map(Task *task, Map map, int64_t count, const void *arguments);
+void cpu_scan(Task *task, Indices to, Indices from, int64_t count);
+int cpu_sort(Task *task, const Indices keys[2], const Indices payload[2], int64_t count, int bits);
+int64_t cpu_spgemm_count(Task *task, Spgemm *product);
+void cpu_spgemm_fill(Task *task, const Spgemm *product, Indices indices, Values values);
+
+#endif

@@ -1,0 +1,28 @@
+// Small conversions of arrays. Each gives back its input, not a copy, when that will do.
+#ifndef OPS_ARRAYS_H
+#define OPS_ARRAYS_H
+
+#include "server/ops/work.h"
+
+// from[i] - base, in the given width.
+Indices indices_as(Work *work, Indices from, int64_t count, int64_t base, bool wide);
+
+// from[order[i]], always as a new array. An absent `from` or `order` is the identity.
+Indices indices_gathered(Work *work, Indices from, Indices order, int64_t count, bool wide);
+
+// `type` must hold every value of from.type.
+Values values_as(Work *work, Values from, int64_t count, sp_type type, bool conjugate);
+
+// The row of each entry.
+Indices rows_of(Work *work, Indices offsets, int64_t rows, int64_t count, int64_t base, bool wide);
+
+// Fails if the findings show that a value did not fit `type`. They count entries from 0.
+void check_values_fit(Work *work, const Findings *found, sp_type type);
+
+// Fails on account of one entry, counted from 0.
+#define fail_at_entry(work, position, ...)                                           \
+    (work_failed(work) ? (void)0                                                     \
+                       : (void)((work)->task.error->entry = (int64_t)(position) + 1, \
+                                work_fail(work, SP_ERROR_INVALID, __VA_ARGS__)))
+
+#endif

@@ -1,0 +1,176 @@
+#include "server/ops/work.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "proto/size.h"
+
+static void *hold(Work *work, Holdings *holdings, void *object) {
+    if (object && holdings->count == holdings->capacity) {
+        size_t capacity = 2 * holdings->capacity + 16;
+        void **objects = reallocarray(holdings->objects, capacity, sizeof *objects);
+        if (objects) {
+            holdings->objects = objects;
+            holdings->capacity = capacity;
+        } else {
+            work_wait(work);
+            object_release(object, work->task.stream);
+            object = NULL;
+        }
+    }
+    if (object)
+        holdings->objects[holdings->count++] = object;
+    else
+        error_no_host_memory(work->task.error);
+    return object;
+}
+
+static void release_down_to(Work *work, Holdings *holdings, size_t count) {
+    while (holdings->count > count)
+        object_release(holdings->objects[--holdings->count], work->task.stream);
+}
+
+static void *backend_scratch(Task *task, uint64_t bytes) {
+    Array *array = work_array((Work *)task, bytes);
+    return array ? array->data : NULL;
+}
+
+void work_init(Work *work, Memory *memory, Stream *stream, Error *error) {
+    *work = (Work){
+        .task = {stream, error, backend_scratch}, .memory = memory, .backend = memory->backend};
+}
+
+void work_end_step(Work *work) {
+    release_down_to(work, &work->for_step, 0);
+}
+
+void work_end_job(Work *work) {
+    work_end_step(work);
+    release_down_to(work, &work->for_job, 0);
+    free(work->for_step.objects);
+    free(work->for_job.objects);
+    work->for_step = work->for_job = (Holdings){0};
+}
+
+void *work_hold(Work *work, void *object) {
+    return hold(work, &work->for_job, object);
+}
+
+static void refuse(Work *work, uint64_t bytes, const char *what) {
+    const Memory *memory = work->memory;
+    uint64_t available = memory_available(memory);
+    work->never_fits = bytes > memory->limit;
+    work_fail(work, SP_ERROR_MEMORY,
+              "out of memory: %s needs %s, and %s of the server's %s is free%s. %s", what,
+              size_text(bytes).text, size_text(available).text, size_text(memory->limit).text,
+              bytes < available ? ", which the device could not supply" : "",
+              work->never_fits
+                  ? "Use a smaller type, or start the server with a larger --memory"
+                  : "Remove some matrices, or start the server with a larger --memory");
+}
+
+void work_require(Work *work, uint64_t bytes, const char *what) {
+    if (!work_failed(work) && bytes > memory_available(work->memory))
+        refuse(work, bytes, what);
+}
+
+Array *work_array(Work *work, uint64_t bytes) {
+    if (work_failed(work))
+        return NULL;
+    Array *array = memory_allocate(work->memory, work->task.stream, bytes);
+    if (!array)
+        refuse(work, bytes, "an array");
+    return hold(work, &work->for_step, array);
+}
+
+Indices work_indices(Work *work, int64_t count, bool wide) {
+    Array *array = work_array(work, size_times(count, index_size(wide)));
+    return (Indices){array ? array->data : NULL, wide, array};
+}
+
+Values work_values(Work *work, int64_t count, sp_type type) {
+    Array *array = work_array(work, size_times(count, sp_type_size(type)));
+    return (Values){array ? array->data : NULL, type, array};
+}
+
+Matrix *work_matrix(Work *work, const Storage *storage) {
+    return work_failed(work) ? NULL : hold(work, &work->for_step, matrix_new(storage));
+}
+
+void work_drop(Work *work, Array *array) {
+    for (size_t i = 0; array && i < work->for_step.count; i++)
+        if (work->for_step.objects[i] == array) {
+            work->for_step.objects[i] = NULL;
+            object_release(array, work->task.stream);
+            return;
+        }
+}
+
+void work_map(Work *work, Map map, int64_t count, const void *arguments) {
+    if (!work_failed(work) && count > 0)
+        work->backend->map(&work->task, map, count, arguments);
+}
+
+void work_fill(Work *work, const Array *array, int byte) {
+    if (!work_failed(work))
+        work->backend->fill(&work->task, array->data, byte, array->bytes);
+}
+
+void work_scan(Work *work, Indices to, Indices from, int64_t count) {
+    size_t held = work->for_step.count;
+    if (!work_failed(work))
+        work->backend->scan(&work->task, to, from, count);
+    release_down_to(work, &work->for_step, held);
+}
+
+void work_sort(Work *work, Indices *keys, Indices *payload, int64_t count, int64_t max_key) {
+    if (count < 2 || max_key < 1)
+        return;
+    Indices both_keys[] = {*keys, work_indices(work, count, keys->wide)};
+    Indices both_payloads[] = {*payload, work_indices(work, count, payload->wide)};
+    if (work_failed(work))
+        return;
+    size_t held = work->for_step.count;
+    int sorted = work->backend->sort(&work->task, both_keys, both_payloads, count,
+                                     64 - __builtin_clzll(max_key));
+    release_down_to(work, &work->for_step, held);
+    *keys = both_keys[sorted];
+    *payload = both_payloads[sorted];
+    work_drop(work, both_keys[!sorted].array);
+    work_drop(work, both_payloads[!sorted].array);
+}
+
+// Waits even after a failure, since what was enqueued before it may still be running.
+void work_wait(Work *work) {
+    work->backend->wait(&work->task);
+}
+
+static void read_back(Work *work, void *to, const void *from, size_t bytes) {
+    work->backend->copy(&work->task, to, from, bytes);
+    work_wait(work);
+}
+
+int64_t work_read_index(Work *work, Indices indices, int64_t i) {
+    union {
+        int64_t wide;
+        int32_t narrow;
+    } index = {0};
+    if (!work_failed(work))
+        read_back(work, &index, (char *)indices.data + i * index_size(indices.wide),
+                  index_size(indices.wide));
+    return indices.wide ? index.wide : index.narrow;
+}
+
+Findings work_read_findings(Work *work, const Findings *findings) {
+    Findings copy;
+    memset(&copy, 0xff, sizeof copy);
+    if (!work_failed(work))
+        read_back(work, &copy, findings, sizeof copy);
+    return copy;
+}
+
+Findings *work_findings(Work *work) {
+    Array *array = work_array(work, sizeof(Findings));
+    work_fill(work, array, 0xff);
+    return array ? array->data : NULL;
+}

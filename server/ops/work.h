@@ -1,0 +1,72 @@
+// One job's access to the backend and to the memory budget.
+//
+// The first failure stays in work->task.error and turns every later call into nothing, so an
+// operation reads as a straight line and checks only before it trusts what it has read back.
+// Arrays and matrices made here last until the step ends, unless something else retains them.
+#ifndef OPS_WORK_H
+#define OPS_WORK_H
+
+#include "server/store/matrix.h"
+
+typedef struct Holdings {
+    void **objects;
+    size_t count, capacity;
+} Holdings;
+
+typedef struct Work {
+    Task task;
+    Memory *memory;
+    const Backend *backend;
+    Holdings for_step, for_job;
+    bool never_fits; // it asked for more memory than the limit, so trying again is useless
+} Work;
+
+void work_init(Work *work, Memory *memory, Stream *stream, Error *error);
+void work_end_step(Work *work);
+void work_end_job(Work *work); // only once the stream has passed all of the job's work
+
+static inline bool work_failed(const Work *work) {
+    return work->task.error->status != SP_OK;
+}
+
+#define work_fail(work, ...) error_set((work)->task.error, __VA_ARGS__)
+
+// Takes over one count of the object until the job ends. Gives the object, or NULL on failure.
+void *work_hold(Work *work, void *object);
+
+// Fails unless `bytes` could be had, saying that `what` needs them.
+void work_require(Work *work, uint64_t bytes, const char *what);
+
+Array *work_array(Work *work, uint64_t bytes);
+Indices work_indices(Work *work, int64_t count, bool wide);
+Values work_values(Work *work, int64_t count, sp_type type);
+Matrix *work_matrix(Work *work, const Storage *storage);
+void work_drop(Work *work, Array *array); // before the step ends; only one that this step made
+
+// Calls a function of maps.h for each of `count` items, with the arguments that follow by name.
+#define WORK_MAP(work, name, count, ...) \
+    work_map(work, MAP_##name, count, &(struct name){__VA_ARGS__})
+void work_map(Work *work, Map map, int64_t count, const void *arguments);
+
+void work_fill(Work *work, const Array *array, int byte);
+void work_scan(Work *work, Indices to, Indices from, int64_t count);
+
+// Sorts by keys of at most `max_key`, stably. It uses up both arrays and replaces them.
+void work_sort(Work *work, Indices *keys, Indices *payload, int64_t count, int64_t max_key);
+
+// These wait for the stream. After a failure they give 0, and no findings.
+void work_wait(Work *work);
+int64_t work_read_index(Work *work, Indices indices, int64_t i);
+Findings work_read_findings(Work *work, const Findings *findings);
+
+Findings *work_findings(Work *work); // in device memory, with nothing found
+
+static inline bool needs_wide(int64_t rows, int64_t cols, int64_t nnz) {
+    return rows > INT32_MAX || cols > INT32_MAX || nnz > INT32_MAX;
+}
+
+static inline size_t index_size(bool wide) {
+    return wide ? sizeof(int64_t) : sizeof(int32_t);
+}
+
+#endif

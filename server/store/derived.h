@@ -1,0 +1,50 @@
+// Derived forms: a cache of things computed from immutable matrices, dropped oldest first.
+#ifndef STORE_DERIVED_H
+#define STORE_DERIVED_H
+
+#include <pthread.h>
+#include <sys/queue.h>
+
+#include "server/store/object.h"
+
+// X(constant, name)
+#define DERIVED_KINDS(X) \
+    X(CSR, "csr")        \
+    X(TRANSPOSE, "transpose")
+
+#define DERIVED_CONSTANT(constant, name) DERIVED_##constant,
+typedef enum DerivedKind { DERIVED_KINDS(DERIVED_CONSTANT) DERIVED_KIND_COUNT } DerivedKind;
+#undef DERIVED_CONSTANT
+
+// A place for one form, inside the object that it is derived from. The cache's lock guards it.
+typedef struct Derived {
+    void *form; // an Object, or NULL
+    uint64_t bytes;
+    TAILQ_ENTRY(Derived) link;
+} Derived;
+
+typedef struct DerivedCache {
+    pthread_mutex_t lock;
+    TAILQ_HEAD(, Derived) by_age;
+    atomic_uint_least64_t bytes;
+} DerivedCache;
+
+const char *derived_kind_name(DerivedKind kind);
+
+void derived_cache_init(DerivedCache *cache);
+
+// Gives the form, retained, or NULL.
+void *derived_get(DerivedCache *cache, Derived *place);
+
+// Whether the form is there, and its size. This does not count as a use.
+bool derived_size(DerivedCache *cache, Derived *place, uint64_t *bytes);
+
+// Caches a form whose computation is complete, unless another thread has got there first.
+void derived_put(DerivedCache *cache, Derived *place, void *form, uint64_t bytes);
+
+void derived_drop(DerivedCache *cache, Derived *place, Stream *stream);
+
+// Drops the oldest form that no job is using; false if there is none.
+bool derived_drop_oldest(DerivedCache *cache, Stream *stream);
+
+#endif

@@ -1,0 +1,48 @@
+#include "server/store/matrix.h"
+
+#include <stdlib.h>
+
+Array *matrix_array(const Matrix *matrix, Part part) {
+    const Storage *is = &matrix->is;
+    Array *arrays[PART_COUNT] = {[PART_OFFSETS] = is->offsets.array,
+                                 [PART_ROWS] = is->row_indices.array,
+                                 [PART_COLS] = is->col_indices.array,
+                                 [PART_VALUES] = is->values.array};
+    return arrays[part];
+}
+
+static void destroy_matrix(void *object, Stream *stream) {
+    Matrix *matrix = object;
+    for (int kind = 0; kind < DERIVED_KIND_COUNT; kind++)
+        derived_drop(&matrix->is.values.array->memory->derived, &matrix->derived[kind], stream);
+    for (Part part = 0; part < PART_COUNT; part++)
+        object_release(matrix_array(matrix, part), stream);
+    free(matrix);
+}
+
+Matrix *matrix_new(const Storage *storage) {
+    Matrix *matrix = malloc(sizeof *matrix);
+    if (!matrix)
+        return NULL;
+    *matrix = (Matrix){.object = {1, destroy_matrix}, .is = *storage};
+    for (Part part = 0; part < PART_COUNT; part++)
+        object_retain(matrix_array(matrix, part));
+    return matrix;
+}
+
+static bool has_array(const Matrix *matrix, const Array *array) {
+    for (Part part = 0; matrix && part < PART_COUNT; part++)
+        if (matrix_array(matrix, part) == array)
+            return true;
+    return false;
+}
+
+uint64_t matrix_bytes(const Matrix *matrix, const Matrix *other) {
+    uint64_t bytes = 0;
+    for (Part part = 0; part < PART_COUNT; part++) {
+        const Array *array = matrix_array(matrix, part);
+        if (array && !has_array(other, array))
+            bytes += array->bytes;
+    }
+    return bytes;
+}

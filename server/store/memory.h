@@ -1,0 +1,29 @@
+// The one allocator of device memory. It enforces --memory.
+#ifndef STORE_MEMORY_H
+#define STORE_MEMORY_H
+
+#include "server/store/derived.h"
+
+typedef struct Memory {
+    const Backend *backend;
+    uint64_t limit;
+    atomic_uint_least64_t used;
+    DerivedCache derived;
+} Memory;
+
+typedef struct Array {
+    Object object;
+    Memory *memory;
+    void *data;
+    uint64_t bytes;
+} Array;
+
+void memory_init(Memory *memory, const Backend *backend, uint64_t limit);
+
+// The bytes that could be had by dropping every derived form.
+uint64_t memory_available(const Memory *memory);
+
+// Drops derived forms until the array fits; NULL if it still does not. The content is undefined.
+Array *memory_allocate(Memory *memory, Stream *stream, uint64_t bytes);
+
+#endif
