@@ -35,7 +35,7 @@ static char *find_line_end(char *text, const char *limit) {
     return text;
 }
 
-// Reads on until the line at `text` has ended, or is too long. Gives where its fields stop.
+// Reads on until the line at `text` has ended, or is too long. Gives where the search stopped.
 static char *complete_line(Window *window, char *text, Fault *fault) {
     const char *limit = text + TEXT_LINE_MAX;
     // One byte more tells CR from CRLF.
@@ -150,9 +150,9 @@ typedef uint8_t Bytes __attribute__((vector_size(16)));
 
 // Counts the lines, 16 bytes at a time. Tells whether all but the first surely hold an entry.
 static bool count_plain_lines(Block *block) {
-    Bytes doubts = {0};
+    bool plain = true;
     for (const char *text = block->begin; text < block->end;) {
-        Bytes counts = {0};
+        Bytes counts = {0}, doubts = {0};
         for (int step = 0; step < UINT8_MAX && text < block->end; step++, text += sizeof(Bytes)) {
             Bytes here, after;
             memcpy(&here, text, sizeof here);
@@ -161,10 +161,12 @@ static bool count_plain_lines(Block *block) {
             counts -= ends;
             doubts |= ends & (Bytes)(after <= (uint8_t)COMMENT);
         }
-        for (size_t lane = 0; lane < sizeof counts; lane++)
+        for (size_t lane = 0; lane < sizeof counts; lane++) {
             block->lines += counts[lane];
+            plain &= !doubts[lane];
+        }
     }
-    return !memcmp(&doubts, &(Bytes){0}, sizeof doubts);
+    return plain;
 }
 
 static void count_entries(Block *block) {

@@ -80,7 +80,8 @@ START_TEST(entries_stay_as_listed) {
     ck_assert(matrix.rows == 1 && matrix.cols == 2 && matrix.nnz == 3 && matrix.index_bits == 32);
     ck_assert_mem_eq(matrix.row_indices, ((int32_t[]){1, 1, 1}), sizeof(int32_t[3]));
     ck_assert_mem_eq(matrix.col_indices, ((int32_t[]){2, 1, 2}), sizeof(int32_t[3]));
-    ck_assert_mem_eq(matrix.values, ((double[]){2, 1, 5}), sizeof(double[3]));
+    const double *values = matrix.values;
+    ck_assert(values[0] == 2 && values[1] == 1 && values[2] == 5);
     sp_host_free(&matrix);
 }
 END_TEST
