@@ -78,8 +78,9 @@ START_TEST(entries_stay_as_listed) {
     sp_host_matrix matrix = must_read_text(GENERAL "1 2 3\n1 2 2\n1 1 1\n1 2 5\n");
     ck_assert(matrix.format == SP_COO && matrix.type == SP_F64 && matrix.base == 1);
     ck_assert(matrix.rows == 1 && matrix.cols == 2 && matrix.nnz == 3 && matrix.index_bits == 32);
-    ck_assert_mem_eq(matrix.row_indices, ((int32_t[]){1, 1, 1}), sizeof(int32_t[3]));
-    ck_assert_mem_eq(matrix.col_indices, ((int32_t[]){2, 1, 2}), sizeof(int32_t[3]));
+    const int32_t *rows = matrix.row_indices, *cols = matrix.col_indices;
+    ck_assert(rows[0] == 1 && rows[1] == 1 && rows[2] == 1);
+    ck_assert(cols[0] == 2 && cols[1] == 1 && cols[2] == 2);
     const double *values = matrix.values;
     ck_assert(values[0] == 2 && values[1] == 1 && values[2] == 5);
     sp_host_free(&matrix);
