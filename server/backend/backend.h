@@ -56,10 +56,10 @@ typedef struct Backend {
     bool (*reached)(Task *task, int mark); // true on a failure too
 
     void (*map)(Task *task, Map map, int64_t count, const void *arguments);
-    // to[i] = from[0] + ... + from[i - 1]. The two may be the same array.
+    // to[i] = from[0] + ... + from[i - 1]. `to` is at least as wide, and may be the same array.
     void (*scan)(Task *task, Indices to, Indices from, int64_t count);
-    // Sorts by the low `bits` of keys[0], stably, moving payload[0] along. The second array of each
-    // pair is spare. Gives which of the two holds the result.
+    // Sorts by the low `bits` of keys[0], stably, moving payload[0] along. All have one width. The
+    // second array of each pair is spare. Gives which of the two holds the result.
     int (*sort)(Task *task, const Indices keys[2], const Indices payload[2], int64_t count,
                 int bits);
 

@@ -130,7 +130,7 @@ static Matrix *cached(Work *work, Matrix *matrix, DerivedKind kind,
     work_wait(work); // other streams will use it without waiting
     if (work_failed(work))
         return NULL;
-    derived_put(cache, &matrix->derived[kind], form, matrix_bytes(form, matrix));
+    derived_put(cache, &matrix->derived[kind], form, matrix_charge_beyond(form, matrix));
     return work_hold(work, object_retain(form));
 }
 

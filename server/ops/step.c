@@ -93,7 +93,7 @@ Wire__MatrixInfo *step_describe(Work *work, const Step *step, const Value *value
     info->type = (Wire__Type)is->values.type;
     info->order = (Wire__Order)is->order;
     info->index_bits = storage_index_bits(is);
-    info->bytes = matrix_bytes(value->matrix, NULL);
+    info->bytes = matrix_bytes(value->matrix);
     describe_derived(work, step, value->matrix, info);
     return info;
 }

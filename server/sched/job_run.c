@@ -130,7 +130,7 @@ static void keep_result(Job *job, JobStep *state, const Step *step) {
 static void keep_download(Job *job, size_t index, const Matrix *matrix) {
     for (Part part = 0; part < PART_COUNT; part++)
         job->outputs[index * PART_COUNT + part] = object_retain(matrix_array(matrix, part));
-    job->sent.remaining += matrix_bytes(matrix, NULL);
+    job->sent.remaining += matrix_bytes(matrix);
 }
 
 static void release_intermediate(Job *job, uint64_t slot, size_t steps_done) {

@@ -31,18 +31,25 @@ Matrix *matrix_new(const Storage *storage) {
 }
 
 static bool has_array(const Matrix *matrix, const Array *array) {
-    for (Part part = 0; matrix && part < PART_COUNT; part++)
+    for (Part part = 0; part < PART_COUNT; part++)
         if (matrix_array(matrix, part) == array)
             return true;
     return false;
 }
 
-uint64_t matrix_bytes(const Matrix *matrix, const Matrix *other) {
+uint64_t matrix_bytes(const Matrix *matrix) {
+    uint64_t bytes = 0;
+    for (Part part = 0; part < PART_COUNT; part++)
+        bytes += matrix_array(matrix, part) ? matrix_array(matrix, part)->bytes : 0;
+    return bytes;
+}
+
+uint64_t matrix_charge_beyond(const Matrix *matrix, const Matrix *other) {
     uint64_t bytes = 0;
     for (Part part = 0; part < PART_COUNT; part++) {
         const Array *array = matrix_array(matrix, part);
         if (array && !has_array(other, array))
-            bytes += array->bytes;
+            bytes += memory_charge(array->bytes);
     }
     return bytes;
 }

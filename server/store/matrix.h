@@ -32,7 +32,9 @@ Matrix *matrix_new(const Storage *storage);
 // NULL where the format has no such array.
 Array *matrix_array(const Matrix *matrix, Part part);
 
-// The bytes of the arrays that `matrix` does not share with `other`, which may be NULL.
-uint64_t matrix_bytes(const Matrix *matrix, const Matrix *other);
+uint64_t matrix_bytes(const Matrix *matrix);
+
+// What the budget is charged for the arrays that `matrix` does not share with `other`.
+uint64_t matrix_charge_beyond(const Matrix *matrix, const Matrix *other);
 
 #endif

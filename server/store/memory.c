@@ -16,7 +16,7 @@ uint64_t memory_available(const Memory *memory) {
     return available < memory->limit ? available : memory->limit;
 }
 
-static uint64_t charge_for(uint64_t bytes) {
+uint64_t memory_charge(uint64_t bytes) {
     return bytes ? (bytes + GRAIN - 1) / GRAIN * GRAIN : GRAIN;
 }
 
@@ -35,7 +35,7 @@ static void *allocate_within_limit(Memory *memory, Stream *stream, uint64_t char
 static void destroy_array(void *object, Stream *stream) {
     Array *array = object;
     array->memory->backend->release(stream, array->data);
-    array->memory->used -= charge_for(array->bytes);
+    array->memory->used -= memory_charge(array->bytes);
     free(array);
 }
 
@@ -44,7 +44,7 @@ Array *memory_allocate(Memory *memory, Stream *stream, uint64_t bytes) {
     if (!array)
         return NULL;
     *array = (Array){.object = {1, destroy_array}, .memory = memory, .bytes = bytes};
-    while (!(array->data = allocate_within_limit(memory, stream, charge_for(bytes))))
+    while (!(array->data = allocate_within_limit(memory, stream, memory_charge(bytes))))
         if (!derived_drop_oldest(&memory->derived, stream)) {
             free(array);
             return NULL;

@@ -23,6 +23,9 @@ void memory_init(Memory *memory, const Backend *backend, uint64_t limit);
 // The bytes that could be had by dropping every derived form.
 uint64_t memory_available(const Memory *memory);
 
+// What an array of this size counts for in the budget.
+uint64_t memory_charge(uint64_t bytes);
+
 // Drops derived forms until the array fits; NULL if it still does not. The content is undefined.
 Array *memory_allocate(Memory *memory, Stream *stream, uint64_t bytes);
 

@@ -1,0 +1,266 @@
+// The hash path: a warp keeps a row's words in a hash table in shared memory, so its cost does not
+// depend on how far apart they lie. Fill takes one row of B at a time: that row's columns differ,
+// so the lanes add without atomics, and in a fixed order.
+#pragma once
+
+#include "server/backend/cuda/spgemm/plan.cuh"
+
+namespace spgemm {
+
+constexpr unsigned HASH_MAX_WORDS = 256;
+// A word's distance from the row's first shares 32 bits with a slot, or with a place in the row.
+constexpr unsigned HASH_PLACE_BITS = 11, HASH_PLACES = 1 << HASH_PLACE_BITS;
+constexpr unsigned HASH_MAX_SPAN = 1 << (32 - HASH_PLACE_BITS), HASH_MAX_ENTRIES = HASH_PLACES - 1;
+constexpr unsigned HASH_WARPS = 4;
+
+struct alignas(16) WordSet {
+    static constexpr unsigned SLOT_BITS = 9, SLOTS = 1 << SLOT_BITS;
+    unsigned indices[SLOTS], masks[SLOTS];
+    unsigned keys[HASH_MAX_WORDS + WARP]; // of the slots in use
+
+    DEVICE void clear() {
+        for (unsigned i = lane_id(); i < SLOTS / 4; i += WARP) {
+            reinterpret_cast<uint4 *>(indices)[i] = {NONE, NONE, NONE, NONE};
+            reinterpret_cast<uint4 *>(masks)[i] = {};
+        }
+        __syncwarp();
+    }
+
+    // Gives the slot if the word is new, else NONE.
+    DEVICE unsigned add(Word word) {
+        unsigned slot = scramble(word.index) >> (32 - SLOT_BITS), before;
+        while ((before = atomicCAS(indices + slot, NONE, word.index)) != NONE &&
+               before != word.index)
+            slot = (slot + 1) % SLOTS;
+        atomicOr(masks + slot, word.mask);
+        return before == NONE ? slot : NONE;
+    }
+
+    // Writes the words in order, and gives this lane's share of their bits.
+    template <unsigned ITEMS>
+    DEVICE unsigned save(unsigned count, unsigned first_word, Word *saved) const {
+        unsigned sorted[ITEMS], bits = 0;
+#pragma unroll
+        for (unsigned i = 0; i < ITEMS; i++)
+            sorted[i] = i * WARP + lane_id() < count ? keys[i * WARP + lane_id()] : NONE;
+        warp_sort(sorted);
+#pragma unroll
+        for (unsigned i = 0; i < ITEMS; i++)
+            if (sorted[i] != NONE) {
+                Word word = {first_word + sorted[i] / HASH_PLACES, masks[sorted[i] % HASH_PLACES]};
+                saved[lane_id() * ITEMS + i] = word;
+                bits += __popc(word.mask);
+            }
+        return bits;
+    }
+};
+
+// Gives the number of distinct words, and stops early once that passes HASH_MAX_WORDS.
+DEVICE unsigned gather_words(const Plan<unsigned> &plan, Extent<unsigned> a_row,
+                             unsigned first_word, WordSet &set) {
+    constexpr unsigned IN_FLIGHT = 2;
+    unsigned distinct = 0;
+    for (unsigned k = lane_id(); k - lane_id() < a_row.length; k += WARP) {
+        Extent<unsigned> own =
+            k < a_row.length ? plan.b_word_extent(a_row.begin + k) : Extent<unsigned>{};
+        Deal deal(own.length);
+        for (unsigned first = 0; first < deal.total; first += IN_FLIGHT * WARP) {
+            Word words[IN_FLIGHT];
+#pragma unroll
+            for (unsigned i = 0; i < IN_FLIGHT; i++) {
+                unsigned item = first + i * WARP + lane_id();
+                unsigned at =
+                    item + from_lane(own.begin - deal.start, deal.owner(first + i * WARP));
+                words[i] = item < deal.total ? plan.b_word(at) : Word{};
+            }
+#pragma unroll
+            for (Word word : words) {
+                unsigned slot = word.mask ? set.add(word) : NONE,
+                         news = __ballot_sync(ALL_LANES, slot != NONE);
+                if (slot != NONE)
+                    set.keys[distinct + bits_below(news, lane_id())] =
+                        (word.index - first_word) * HASH_PLACES + slot;
+                distinct += __popc(news);
+                if (distinct > HASH_MAX_WORDS)
+                    return distinct;
+            }
+        }
+    }
+    return distinct;
+}
+
+static __global__ void __launch_bounds__(HASH_WARPS *WARP)
+    count_by_hashing(const Plan<unsigned> plan, unsigned count) {
+    Overlapping overlapping;
+    __shared__ WordSet sets[HASH_WARPS];
+    WordSet &set = sets[warp_id()];
+    unsigned item = blockIdx.x * HASH_WARPS + warp_id();
+    if (item >= count)
+        return;
+    unsigned row = plan.list(BIN_HASH)[item];
+    Extent<unsigned> a_row = plan.a_row(row);
+    RowPlan &row_plan = plan.row_plans[row];
+    unsigned first_word = row_plan.first_word;
+    Word *saved = plan.saved + row_plan.saved;
+    set.clear();
+    unsigned words = gather_words(plan, a_row, first_word, set);
+    __syncwarp();
+    if (words > HASH_MAX_WORDS) {
+        if (lane_id() == 0)
+            plan.list(BIN_DEMOTED)[atomicAdd(&plan.tally->rows[BIN_DEMOTED], 1)] = row;
+        return;
+    }
+    unsigned bits = words <= WARP       ? set.save<1>(words, first_word, saved)
+                    : words <= 2 * WARP ? set.save<2>(words, first_word, saved)
+                    : words <= 4 * WARP ? set.save<4>(words, first_word, saved)
+                                        : set.save<HASH_MAX_WORDS / WARP>(words, first_word, saved);
+    bits = __reduce_add_sync(ALL_LANES, bits);
+    if (lane_id() == 0) {
+        plan.counts[row] = bits;
+        row_plan.words = words;
+    }
+}
+
+// Up to a warp's worth of one row of B, and the entry of A that scales it.
+template <typename T> struct alignas(16) Segment {
+    T scale;
+    unsigned begin, length;
+};
+
+constexpr __host__ __device__ unsigned segment_bytes(unsigned value_bytes) {
+    return value_bytes <= 8 ? 16 : 32;
+}
+
+// A table of at least twice the words, rounded up to a power of two.
+DEVICE unsigned hash_fill_bytes(unsigned words, unsigned entries, unsigned value_bytes) {
+    unsigned slots = 2u << (32 - __clz(max(words, 2u) - 1));
+    return WARP * segment_bytes(value_bytes) + slots * sizeof(Word) + entries * value_bytes;
+}
+
+// From a column to its place in the row. A slot's index holds the word and its first place.
+class PlaceTable {
+    Word *slots;
+    unsigned size, shift, multiplier, first_word;
+
+  public:
+    // A sparser table has fewer collisions, and one as large as the span has none.
+    DEVICE PlaceTable(Word *memory, unsigned room, const RowPlan &row)
+        : slots(memory), first_word(row.first_word) {
+        constexpr unsigned SLOTS_PER_WORD = 16;
+        shift = __clz(min(room, row.words * SLOTS_PER_WORD)) + 1;
+        size = 1u << (32 - shift);
+        multiplier = row.span <= size ? 1u << shift : GOLDEN_RATIO;
+        for (unsigned i = lane_id(); i < size / 2; i += WARP)
+            reinterpret_cast<uint4 *>(slots)[i] = {NONE, 0, NONE, 0};
+    }
+
+    DEVICE Word *end() const {
+        return slots + size;
+    }
+
+    DEVICE void add(Word word, unsigned first_place) {
+        unsigned key = word.index - first_word, slot = key * multiplier >> shift;
+        while (atomicCAS(&slots[slot].index, NONE, key * HASH_PLACES + first_place) != NONE)
+            slot = (slot + 1) & (size - 1);
+        slots[slot].mask = word.mask;
+    }
+
+    DEVICE unsigned place_of(unsigned col) const {
+        unsigned key = col / WORD_BITS - first_word, slot = key * multiplier >> shift;
+        Word word = slots[slot];
+        while (word.index / HASH_PLACES != key) {
+            slot = (slot + 1) & (size - 1);
+            word = slots[slot];
+        }
+        return word.index % HASH_PLACES + bits_below(word.mask, col);
+    }
+};
+
+template <typename T>
+DEVICE void add_segments(const Plan<unsigned> &plan, const Operands<T> &operands,
+                         const Segment<T> *segments, unsigned count, const PlaceTable &table,
+                         T *sums) {
+    constexpr unsigned IN_FLIGHT = 4;
+    for (unsigned first = 0; first < count; first += IN_FLIGHT) {
+        unsigned places[IN_FLIGHT];
+        T scales[IN_FLIGHT], values[IN_FLIGHT];
+#pragma unroll
+        for (unsigned i = 0; i < IN_FLIGHT; i++) {
+            Segment<T> segment = segments[first + i];
+            scales[i] = segment.scale;
+            places[i] = NONE;
+            if (lane_id() < segment.length) {
+                places[i] = __ldg(plan.b_cols + (segment.begin + lane_id()));
+                values[i] = operands.b[segment.begin + lane_id()];
+            }
+        }
+#pragma unroll
+        for (unsigned i = 0; i < IN_FLIGHT; i++)
+            if (places[i] != NONE)
+                places[i] = table.place_of(places[i]);
+#pragma unroll
+        for (unsigned i = 0; i < IN_FLIGHT; i++) {
+            if (places[i] != NONE)
+                sums[places[i]] = sums[places[i]] + scales[i] * values[i];
+            __syncwarp();
+        }
+    }
+}
+
+// Each warp has `warp_bytes` of shared memory: its segments, its table, then its sums.
+template <typename T>
+__global__ void __launch_bounds__(256)
+    fill_by_hashing(const Plan<unsigned> plan, const Operands<T> operands, int bin, unsigned count,
+                    unsigned warp_bytes) {
+    static_assert(sizeof(Segment<T>) == segment_bytes(sizeof(T)));
+    Overlapping overlapping;
+    unsigned item = blockIdx.x * (blockDim.x / WARP) + warp_id();
+    if (item >= count)
+        return;
+    unsigned row = plan.list(bin)[item];
+    Extent<unsigned> a_row = plan.a_row(row);
+    RowPlan row_plan = plan.row_plans[row];
+    int64_t out = plan.starts[row];
+    unsigned entries = unsigned(plan.starts[row + 1] - out);
+    auto b_row_of = [&](unsigned k) {
+        return k < a_row.length ? plan.b_entries(a_row.begin + k) : Extent<unsigned>{};
+    };
+    Extent<unsigned> next = b_row_of(lane_id()); // on its way while the table is built
+
+    auto *segments = reinterpret_cast<Segment<T> *>(dynamic_shared() + warp_id() * warp_bytes);
+    PlaceTable table(reinterpret_cast<Word *>(segments + WARP),
+                     (warp_bytes - WARP * sizeof *segments - entries * sizeof(T)) / sizeof(Word),
+                     row_plan);
+    T *sums = reinterpret_cast<T *>(table.end());
+    for (unsigned i = lane_id(); i < entries; i += WARP)
+        sums[i] = T{};
+    __syncwarp();
+    for (unsigned i = lane_id(), placed = 0; i - lane_id() < row_plan.words; i += WARP) {
+        Word word = i < row_plan.words ? plan.saved[row_plan.saved + i] : Word{};
+        Deal bits(__popc(word.mask));
+        if (word.mask)
+            table.add(word, placed + bits.start);
+        operands.put_cols(out + placed, word, bits);
+        placed += bits.total;
+    }
+
+    for (unsigned k = lane_id(); k - lane_id() < a_row.length; k += WARP) {
+        Extent<unsigned> own = next;
+        T scale = k < a_row.length ? operands.a[a_row.begin + k] : T{};
+        next = b_row_of(k + WARP);
+        Deal deal(divide_up(own.length, WARP));
+        for (unsigned first = 0; first < deal.total; first += WARP) {
+            unsigned owner = deal.owner(first),
+                     skipped = (first + lane_id() - from_lane(deal.start, owner)) * WARP;
+            unsigned length = from_lane(own.length, owner);
+            segments[lane_id()] = {from_lane(scale, owner), from_lane(own.begin, owner) + skipped,
+                                   skipped < length ? length - skipped : 0};
+            __syncwarp();
+            add_segments(plan, operands, segments, min(deal.total - first, WARP), table, sums);
+        }
+    }
+    for (unsigned i = lane_id(); i < entries; i += WARP)
+        store_streaming(operands.c_values + out + i, sums[i]);
+}
+
+} // namespace spgemm

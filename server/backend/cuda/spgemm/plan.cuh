@@ -1,0 +1,209 @@
+// C = A B in two phases. Count finds how many entries each row of C has; fill computes them.
+//
+// Each row takes the cheapest of four paths:
+//   merge.cuh   a thread merges a few short rows of B
+//   sort.cuh    a warp sorts a few products, and splices them into one long row of B
+//   hash.cuh    a warp keeps the row's pattern in a hash table
+//   bitmap.cuh  a block keeps the row's pattern in a bitmap
+// The last two see a pattern as words of 32 columns. Count saves each row's words in order; in fill
+// a running count of their bits gives every column its final place, so entries are never sorted.
+#pragma once
+
+#include <stdlib.h>
+
+#include "server/backend/cuda/scalar.cuh"
+
+namespace spgemm {
+
+inline int knob(const char *name, int fallback) { // KNOB
+    const char *text = getenv(name);
+    return text ? atoi(text) : fallback;
+}
+
+constexpr unsigned WORD_BITS = 32, NONE = ~0u;
+
+// Columns 32 * index + b, for each bit b of the mask.
+struct alignas(8) Word {
+    unsigned index, mask;
+};
+
+template <typename Index> DEVICE Word word_of(Index col) {
+    return {unsigned(col / WORD_BITS), 1u << col % WORD_BITS};
+}
+
+// Fibonacci hashing: the top bits of this spread neighbouring keys far apart.
+constexpr unsigned GOLDEN_RATIO = 0x9e3779b1;
+DEVICE unsigned scramble(unsigned key) {
+    return key * GOLDEN_RATIO;
+}
+
+// How many of the sorted columns are below `col`.
+DEVICE unsigned lower_bound(const unsigned *cols, unsigned count, unsigned col) {
+    unsigned low = 0;
+    while (low < count) {
+        unsigned middle = (low + count) / 2;
+        if (__ldg(cols + middle) < col)
+            low = middle + 1;
+        else
+            count = middle;
+    }
+    return low;
+}
+
+template <typename Index> struct alignas(2 * sizeof(Index)) Extent { Index begin, length; };
+
+// What one row of B adds to a row of C, or the sum of that over a row of A.
+template <typename Index> struct alignas(16) Shape {
+    Index products, words;
+    unsigned first_word, last_word; // NONE and 0 if it is empty
+};
+
+// For a row on the hash or the bitmap path.
+struct RowPlan {
+    unsigned long long saved; // where its words are kept
+    unsigned first_word, span;
+    unsigned words;    // with repeats until the row is counted, and distinct after
+    unsigned products; // both saturate
+};
+
+enum Path : uint8_t { MERGE, SORT, BY_WORDS };
+
+constexpr int HASH_CLASSES = 4, BLOCK_CLASSES = 6;
+
+// Rows are listed by the kernel, and the size of its launch, that will take them.
+enum Bin : int {
+    NO_BIN = -1,
+    BIN_HASH,                              // in count, one class serves all
+    BIN_BLOCK = BIN_HASH + HASH_CLASSES,   // bitmaps and sums in shared memory
+    BIN_SPILL = BIN_BLOCK + BLOCK_CLASSES, // fill: sums in global memory
+    BIN_GENERAL,                           // everything in global memory
+    BIN_DEMOTED,                           // count: rows that overflowed a hash table
+    BIN_COUNT,
+    BIN_SORT = BIN_HASH + 1,  // count
+    BIN_HEAVY = BIN_HASH + 2, // count: rows still to be measured
+};
+
+struct Tally {
+    unsigned long long rows[BIN_COUNT];
+    unsigned long long sum[2];        // of what the classifying kernels are given
+    unsigned long long heavy_entries; // of A, in rows that go by words
+    unsigned long long guesses;       // whether any row may overflow its hash table
+    unsigned long long most_bytes[2]; // for a map of places, in the spill and the general bin
+};
+static_assert(sizeof(Tally) <= sizeof(Mailbox::tally));
+
+struct BlockClass {
+    unsigned threads, shared_bytes;
+};
+
+// How the device's shared memory is divided.
+struct Limits {
+    BlockClass block[BLOCK_CLASSES];
+    unsigned hash_bytes[HASH_CLASSES]; // for each warp
+    unsigned warp_steps;               // a longer row would keep the device waiting for one warp
+    unsigned work_per_thread, direct_count, direct_fill, spill_from, guess, merge_products;
+};
+
+// The patterns of A and B, and all that count learns about C's.
+template <typename Index> struct Plan {
+    Index rows, b_rows;
+    const Index *a_offsets, *a_cols, *b_offsets, *b_cols;
+
+    // B's rows as words, each at its row's own offset; or all null, to read B's columns instead.
+    Word *b_words;
+    Extent<Index> *b_word_extents;
+    Shape<Index> *b_shapes;
+
+    Path *paths;
+    RowPlan *row_plans;
+    Word *saved;
+    Index *counts;
+    int64_t *starts;
+    Index *lists; // for each bin, room for list_stride rows
+    Index list_stride;
+    Tally *tally;
+
+    __host__ __device__ Index *list(int bin) const {
+        return lists + size_t(bin) * list_stride;
+    }
+
+    DEVICE Extent<Index> a_row(Index row) const {
+        Index begin = __ldg(a_offsets + row);
+        return {begin, __ldg(a_offsets + row + 1) - begin};
+    }
+
+    // These three describe the row of B that entry k of A selects.
+    DEVICE Extent<Index> b_entries(Index k) const {
+        Index row = __ldg(a_cols + k), begin = __ldg(b_offsets + row);
+        return {begin, __ldg(b_offsets + row + 1) - begin};
+    }
+
+    DEVICE Extent<Index> b_word_extent(Index k) const {
+        return b_words ? b_word_extents[__ldg(a_cols + k)] : b_entries(k);
+    }
+
+    DEVICE Shape<Index> b_shape(Index k) const {
+        if (b_words)
+            return b_shapes[__ldg(a_cols + k)];
+        Extent<Index> row = b_entries(k);
+        return shape_of(row, row.length);
+    }
+
+    DEVICE Shape<Index> shape_of(Extent<Index> row, Index words) const {
+        if (row.length == 0)
+            return {0, 0, NONE, 0};
+        return {row.length, words, word_of(__ldg(b_cols + row.begin)).index,
+                word_of(__ldg(b_cols + row.begin + row.length - 1)).index};
+    }
+
+    DEVICE Word b_word(Index at) const {
+        return b_words ? b_words[at] : word_of(__ldg(b_cols + at));
+    }
+};
+
+// What count leaves for fill.
+template <typename Index> struct Counted {
+    Plan<Index> plan;
+    Limits limits;
+    Tally tally; // of fill's bins
+    const Index *sort_list;
+    Index sort_rows, merge_rows;
+    int64_t merge_entries;
+};
+
+// The values of A and B, and the arrays of C.
+template <typename T> struct Operands {
+    Factor<T> a, b;
+    T *c_values;
+    void *c_cols;
+    bool c_is_wide;
+
+    DEVICE void put_col(int64_t at, uint64_t col) const {
+        if (c_is_wide)
+            __stcs(static_cast<unsigned long long *>(c_cols) + at, (unsigned long long)col);
+        else
+            __stcs(static_cast<unsigned *>(c_cols) + at, unsigned(col));
+    }
+
+    DEVICE void put(int64_t at, unsigned col, T value) const {
+        put_col(at, col);
+        store_streaming(c_values + at, value);
+    }
+
+    // Each lane has a word, and `deal` has their bit counts. Writes their columns from `at` on.
+    DEVICE void put_cols(int64_t at, Word word, Deal &deal) const {
+        for (unsigned first = 0; first < deal.total; first += WARP) {
+            unsigned owner = deal.owner(first), item = first + lane_id();
+            unsigned index = from_lane(word.index, owner), mask = from_lane(word.mask, owner),
+                     n = item - from_lane(deal.start, owner);
+            if (item < deal.total)
+                put_col(at + item, uint64_t(index) * WORD_BITS + nth_bit(mask, n));
+        }
+    }
+};
+
+template <typename T> T *take_scratch(Task *task, size_t count) {
+    return static_cast<T *>(task->scratch(task, count * sizeof(T)));
+}
+
+} // namespace spgemm
