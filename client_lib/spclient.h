@@ -50,23 +50,30 @@ SP_API int64_t sp_error_entry(const sp_connection *connection);
 
 // Matrices in the caller's memory
 
+// docs/formats.md draws each format's arrays.
 typedef struct sp_host_matrix {
     sp_format format;
     sp_type type;
     int64_t rows, cols;
-    int64_t nnz; // sparse: entries in the arrays, which may be in any order and may repeat
+    // The length of an array of indices, which may be in any order and may repeat: entries, or the
+    // blocks of BSR, or the entries and padding of SELL. BELL and dense do not need it.
+    int64_t nnz;
 
-    const void *offsets;     // CSR: rows + 1 of them
-    const void *row_indices; // COO
-    const void *col_indices; // CSR and COO
+    const void
+        *offsets; // CSR, CSC, BSR, SELL: one for each row, column, block row or slice, plus one
+    const void *row_indices; // COO and CSC
+    const void *col_indices; // the other sparse formats, and COO; -1 pads BELL and SELL
     const void *values;
 
     int offset_bits, index_bits; // 32 (the default) or 64
     int base;                    // 0 or 1
-    sp_symmetry symmetry; // sparse: each entry off the diagonal also stands for its mirror image
+    sp_symmetry
+        symmetry; // CSR, CSC, COO: an entry off the diagonal also stands for its mirror image
 
-    sp_order order;  // dense: row order by default
-    int64_t leading; // dense: elements from one row (or column) to the next; by default no gaps
+    sp_order order;   // dense, and within each block of BSR: row order by default
+    int64_t leading;  // dense: elements from one row (or column) to the next; by default no gaps
+    int64_t block;    // BSR and BELL: the side of a block; SELL: the rows of a slice
+    int64_t ell_cols; // BELL: the columns of its array of values
     uint64_t reserved[8];
 } sp_host_matrix;
 
@@ -94,7 +101,7 @@ SP_API sp_matrix sp_by_handle(uint64_t handle);
 SP_API sp_matrix sp_transposed(sp_matrix matrix);
 SP_API sp_matrix sp_adjoint(sp_matrix matrix);
 
-enum { SP_DERIVED_MAX = 8, SP_LABEL_MAX = 32 };
+enum { SP_DERIVED_MAX = 8, SP_KERNELS_MAX = 12, SP_LABEL_MAX = 32 };
 
 typedef struct sp_info {
     char name[SP_NAME_MAX + 1]; // empty unless the matrix was reached by a name, or given one
@@ -112,8 +119,21 @@ typedef struct sp_info {
         char kind[SP_LABEL_MAX];
         uint64_t bytes;
     } derived[SP_DERIVED_MAX];
+    int64_t block; // BSR, BELL and SELL only
+    // For a product, the kernel that computed it; else the one that last served this matrix as the
+    // sparse factor of a dense product, if any has.
+    char kernel[SP_LABEL_MAX];
+    int kernel_count; // from sp_open: those that can be forced when it is that factor
+    char kernels[SP_KERNELS_MAX][SP_LABEL_MAX];
     uint64_t reserved[16];
 } sp_info;
+
+typedef struct sp_scalar {
+    double re, im;
+    uint64_t reserved[6];
+} sp_scalar;
+
+#define SP_SCALAR(...) (&(const sp_scalar){.re = __VA_ARGS__}) // SP_SCALAR(2) or SP_SCALAR(0, 1)
 
 // For the calls that give a matrix. An option that a call has no use for is an error.
 typedef struct sp_options {
@@ -122,32 +142,74 @@ typedef struct sp_options {
     bool temporary;   // publish it under a fresh name that lasts an hour past its last use
     sp_info *info;    // receives a description of the result
 
-    sp_format format; // sp_upload: how to keep it; by default dense if it is dense, else CSR
-    sp_type type;     // sp_upload: by default the type that was sent
-    sp_order order;   // sp_upload, dense: by default the order that was sent
+    // The form of the result. By default it keeps what it has, but uploaded COO becomes CSR.
+    sp_format format;
+    sp_type type;   // a product is computed in this type if it is wider than its operands'
+    sp_order order; // dense only
+    int64_t block;  // BSR, BELL and SELL only; by default chosen to suit the pattern
 
-    const char *kernel; // sp_spgemm: forces a kernel
+    // Products: alpha A B + beta `add`.
+    const sp_scalar *alpha, *beta; // NULL is 1
+    sp_matrix add;
+    const char *kernel; // forces a kernel
+    bool repeatable;    // the same bits on every run
+    bool dry_run;       // only fill in `info`, exactly; `result` must be NULL
+
+    // Sparse products keep only what passes these, in this order. The rest is never stored.
+    sp_matrix mask;  // the entries in its pattern
+    bool complement; // or those outside it
+    bool no_diagonal;
+    const sp_scalar *min; // values of at least min->re; complex ones count by magnitude
+    int64_t top;          // this many of each row's largest; ties go to the lowest column
     uint64_t reserved[24];
 } sp_options;
 
-// Each of these three holds its result until sp_release or sp_disconnect, unless `result` is NULL.
+// A call with a `result` holds it until sp_release or sp_disconnect, unless `result` is NULL.
 
 // The server checks the arrays, sorts the entries and sums duplicates.
 SP_API sp_status sp_upload(sp_connection *connection, const sp_host_matrix *host,
                            const sp_options *options, sp_matrix *result);
+
+// A new matrix that shares the pattern of `uploaded`, a result of sp_upload or of this call. There
+// are as many values as the upload had, in its order, duplicates and padding included.
+SP_API sp_status sp_with_values(sp_connection *connection, sp_matrix uploaded, const void *values,
+                                sp_type type, int64_t count, const sp_options *options,
+                                sp_matrix *result);
 
 // Holds the value that `matrix` refers to now, whatever becomes of its name. With options.info it
 // describes a matrix, and with options.name it names one.
 SP_API sp_status sp_open(sp_connection *connection, sp_matrix matrix, const sp_options *options,
                          sp_matrix *result);
 
-// The product of two sparse matrices, as sorted CSR.
+// The matrix in the format, type, order or block size of the options.
+SP_API sp_status sp_convert(sp_connection *connection, sp_matrix matrix, const sp_options *options,
+                            sp_matrix *result);
+
+// The product of any two matrices: CSR if both are sparse, else dense. The other three are the
+// same call under its usual names.
+SP_API sp_status sp_multiply(sp_connection *connection, sp_matrix a, sp_matrix b,
+                             const sp_options *options, sp_matrix *result);
 SP_API sp_status sp_spgemm(sp_connection *connection, sp_matrix a, sp_matrix b,
                            const sp_options *options, sp_matrix *result);
+SP_API sp_status sp_spmm(sp_connection *connection, sp_matrix a, sp_matrix b,
+                         const sp_options *options, sp_matrix *result);
+SP_API sp_status sp_spmv(sp_connection *connection, sp_matrix a, sp_matrix x,
+                         const sp_options *options, sp_matrix *result);
+
+// Tunes now for products of `matrix` with dense matrices of that many columns and that order, as
+// the server otherwise does after a few of them. `info` may be NULL.
+SP_API sp_status sp_prepare(sp_connection *connection, sp_matrix matrix, int64_t columns,
+                            sp_order order, sp_info *info);
 
 // Gives the matrix as it is stored: sorted, based at 0, without gaps. Free it with sp_host_free.
 // A failure leaves *host zeroed.
 SP_API sp_status sp_download(sp_connection *connection, sp_matrix matrix, sp_host_matrix *host);
+
+// The same, in the form that *host asks for: format, type, order, block, widths, base and leading
+// dimension, each as stored where it is zero. If host->values is set, it receives a dense matrix of
+// host->rows x host->cols in host->type and host->order, the gaps are left alone, and there is
+// nothing to free. A failure leaves *host as it was.
+SP_API sp_status sp_download_as(sp_connection *connection, sp_matrix matrix, sp_host_matrix *host);
 
 // Lets go of a result. The server frees a matrix once no connection or name holds it.
 SP_API sp_status sp_release(sp_connection *connection, sp_matrix matrix);
@@ -157,6 +219,15 @@ SP_API sp_status sp_remove(sp_connection *connection, const char *const *names, 
 
 // The owner's named matrices, sorted by name. Free the array, NULL if it is empty, with free().
 SP_API sp_status sp_list(sp_connection *connection, sp_info **matrices, size_t *count);
+
+// Pipelining
+
+// Between these two, calls return without waiting for the server. A result can be an operand, or be
+// released, at once; every other output is filled in by the time sp_pipeline_end returns, and must
+// stay valid until then. sp_pipeline_end gives the first failure. Calls that build on a failed one
+// fail too, and the rest take effect.
+SP_API sp_status sp_pipeline_begin(sp_connection *connection);
+SP_API sp_status sp_pipeline_end(sp_connection *connection);
 
 // The server
 

@@ -29,17 +29,23 @@ extern "C" {
     X(ERROR_FILE, 13, "file")             /* a file is damaged, unreadable or unwritable */
 
 // X(constant, number, name, bytes, is complex). A complex value is its real, then imaginary part.
-#define SP_TYPES(X)        \
-    X(F32, 1, "f32", 4, 0) \
-    X(F64, 2, "f64", 8, 0) \
-    X(C64, 3, "c64", 8, 1) \
-    X(C128, 4, "c128", 16, 1)
+#define SP_TYPES(X)           \
+    X(F32, 1, "f32", 4, 0)    \
+    X(F64, 2, "f64", 8, 0)    \
+    X(C64, 3, "c64", 8, 1)    \
+    X(C128, 4, "c128", 16, 1) \
+    X(F16, 5, "f16", 2, 0)    \
+    X(BF16, 6, "bf16", 2, 0)
 
 // X(constant, number, name)
-#define SP_FORMATS(X) \
-    X(CSR, 1, "csr")  \
-    X(COO, 2, "coo")  \
-    X(DENSE, 3, "dense")
+#define SP_FORMATS(X)                    \
+    X(CSR, 1, "csr")                     \
+    X(COO, 2, "coo")                     \
+    X(DENSE, 3, "dense")                 \
+    X(CSC, 4, "csc")                     \
+    X(BSR, 5, "bsr")                     \
+    X(BELL, 6, "bell") /* Blocked-ELL */ \
+    X(SELL, 7, "sell") /* Sliced-ELL */
 
 #define SP_ORDERS(X)       \
     X(ROW_ORDER, 1, "row") \

@@ -31,6 +31,30 @@ typedef struct Spgemm {
     uint64_t plan[64]; // what the backend carries from count to fill
 } Spgemm;
 
+// Y = alpha (the product) + beta addend. The addend has Y's type and strides, and no values if beta
+// is 0. An imaginary part is 0 unless the type is complex.
+typedef struct Scaling {
+    Number alpha, beta;
+    Values addend;
+} Scaling;
+
+// BSR, or Blocked-ELL if it has no offsets, with 32-bit indices. Each block row's indices ascend,
+// and any -1 comes last. Values in padding, and beyond the shape, are zero.
+typedef struct Blocks {
+    int64_t rows, cols, side;
+    int64_t count; // of indices
+    Indices offsets, indices;
+    Values values;
+} Blocks;
+
+// Y = A X on the tensor cores, scaled. All three are f16, or all bf16, and not empty. X and Y are
+// in row order without gaps.
+typedef struct BlockProduct {
+    Blocks a;
+    Dense x, y;
+    Scaling scaling;
+} BlockProduct;
+
 typedef struct Backend {
     const char *name;
     char device[128];
@@ -67,6 +91,8 @@ typedef struct Backend {
     // indices, of either width, using the scratch that count took.
     int64_t (*spgemm_count)(Task *task, Spgemm *product);
     void (*spgemm_fill)(Task *task, const Spgemm *product, Indices indices, Values values);
+
+    void (*block_product)(Task *task, const BlockProduct *product); // NULL without tensor cores
 } Backend;
 
 // `name` is "auto", "cuda" or "cpu".

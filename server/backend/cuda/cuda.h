@@ -45,6 +45,7 @@ void cuda_scan(Task *task, Indices to, Indices from, int64_t count);
 int cuda_sort(Task *task, const Indices keys[2], const Indices payload[2], int64_t count, int bits);
 int64_t cuda_spgemm_count(Task *task, Spgemm *product);
 void cuda_spgemm_fill(Task *task, const Spgemm *product, Indices indices, Values values);
+void cuda_block_product(Task *task, const BlockProduct *product);
 
 #ifdef __cplusplus
 }
