@@ -1,6 +1,6 @@
 add_library(spclient_lib SHARED
-  blocking.c call.c channel.c connect.c connection.c host.c matrix.c operations.c outputs.c
-  request.c)
+  call.c channel.c connect.c connection.c host.c host_layout.c matrix.c operations.c outputs.c
+  public.c replies.c request.c)
 set_target_properties(spclient_lib PROPERTIES
   OUTPUT_NAME spclient EXPORT_NAME spclient
   VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})

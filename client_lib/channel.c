@@ -38,19 +38,24 @@ void channel_close(Channel *channel) {
     channel->start = channel->end = 0;
 }
 
-int channel_send(Channel *channel, struct iovec *pieces, size_t count) {
-    while (count) {
-        struct msghdr message = {.msg_iov = pieces, .msg_iovlen = MIN(count, IOV_MAX)};
-        ssize_t sent = TEMP_FAILURE_RETRY(sendmsg(channel->fd, &message, MSG_NOSIGNAL));
-        if (sent < 0)
-            return errno;
-        for (; count && (size_t)sent >= pieces->iov_len; pieces++, count--)
-            sent -= (ssize_t)pieces->iov_len;
-        if (count) {
-            pieces->iov_base = (uint8_t *)pieces->iov_base + sent;
-            pieces->iov_len -= sent;
-        }
+static void advance(struct iovec *piece, size_t bytes) {
+    while (bytes) {
+        size_t taken = MIN(bytes, piece->iov_len);
+        piece->iov_base = (uint8_t *)piece->iov_base + taken;
+        piece++->iov_len -= taken;
+        bytes -= taken;
     }
+}
+
+int channel_send(Channel *channel, struct iovec *pieces, size_t count, int flags) {
+    for (size_t i = 0; i < count; i++)
+        while (pieces[i].iov_len) {
+            struct msghdr message = {.msg_iov = pieces + i, .msg_iovlen = MIN(count - i, IOV_MAX)};
+            ssize_t sent = TEMP_FAILURE_RETRY(sendmsg(channel->fd, &message, flags | MSG_NOSIGNAL));
+            if (sent < 0)
+                return errno;
+            advance(pieces + i, sent);
+        }
     return 0;
 }
 

@@ -20,8 +20,9 @@ typedef struct Channel {
 int channel_open(Channel *channel, const Address *address);
 void channel_close(Channel *channel);
 
-// Sends all of the pieces, which it alters to keep its place.
-int channel_send(Channel *channel, struct iovec *pieces, size_t count);
+// Sends the pieces, and empties them as it goes. So after MSG_DONTWAIT in `flags` has stopped it
+// with EAGAIN, the same arguments carry on.
+int channel_send(Channel *channel, struct iovec *pieces, size_t count, int flags);
 
 // Receives exactly that many bytes, or drops them if `out` is NULL. End of file is ECONNRESET.
 int channel_receive(Channel *channel, void *out, uint64_t bytes);

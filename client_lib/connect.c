@@ -5,7 +5,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "client_lib/connection.h"
+#include "client_lib/replies.h"
 
 static sp_status dial(sp_connection *connection) {
     const char *where = connection->address.text;
@@ -75,9 +75,12 @@ static sp_status greet(sp_connection *connection, const char *token) {
     Wire__Hello hello = WIRE__HELLO__INIT;
     hello.token = bytes_of(token);
     struct iovec piece;
-    if (connection_send(connection, &hello.base, &piece, 1))
+    if (connection_pack(connection, &hello.base, &piece, 1))
         return connection->error.status;
-    connection->greeting = connection_receive(connection, 0);
+    void *frame = piece.iov_base;
+    if (!connection_send(connection, &piece, 1))
+        connection->greeting = connection_receive(connection, 0);
+    free(frame);
     if (!connection->greeting)
         return connection->error.status;
     const Wire__Welcome *welcome = connection->greeting->welcome;
@@ -97,6 +100,7 @@ sp_status sp_connect(const sp_connect_options *options, sp_connection **connecti
     if (!made)
         return SP_ERROR_MEMORY;
     made->channel.fd = -1;
+    STAILQ_INIT(&made->pipeline.due);
     made->peer = (sp_peer){made->address.text, "", "", ""};
     options = options ? options : &defaults;
     if (CHECK_RESERVED(sp_connect_options, options, &made->error) ||
@@ -109,6 +113,7 @@ void sp_disconnect(sp_connection *connection) {
     if (!connection)
         return;
     channel_close(&connection->channel);
+    replies_take_all(connection); // which only forgets them, now that it is closed
     wire__reply__free_unpacked(connection->greeting, NULL);
     free(connection);
 }

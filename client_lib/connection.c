@@ -15,7 +15,7 @@ int64_t sp_error_entry(const sp_connection *connection) {
 
 Error *connection_begin(sp_connection *connection) {
     error_clear(&connection->error);
-    if (connection->channel.fd < 0)
+    if (!connection_is_open(connection))
         error_set(&connection->error, SP_ERROR_CONNECTION, "not connected: %s",
                   connection->closure.message);
     return &connection->error;
@@ -113,7 +113,7 @@ static sp_status explain_failed_send(sp_connection *connection, int failure) {
     return lose(connection, failure);
 }
 
-sp_status connection_send(sp_connection *connection, const ProtobufCMessage *message,
+sp_status connection_pack(sp_connection *connection, const ProtobufCMessage *message,
                           struct iovec *pieces, size_t count) {
     size_t size = frame_size(message);
     if (size - sizeof(FrameHeader) > REQUEST_MAX_BYTES)
@@ -129,7 +129,10 @@ sp_status connection_send(sp_connection *connection, const ProtobufCMessage *mes
         payload_bytes += pieces[i].iov_len;
     frame_pack(message, payload_bytes, frame);
     pieces[0] = (struct iovec){frame, size};
-    int failure = channel_send(&connection->channel, pieces, count);
-    free(frame);
+    return SP_OK;
+}
+
+sp_status connection_send(sp_connection *connection, struct iovec *pieces, size_t count) {
+    int failure = channel_send(&connection->channel, pieces, count, 0);
     return failure ? explain_failed_send(connection, failure) : SP_OK;
 }

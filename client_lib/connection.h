@@ -5,6 +5,8 @@
 #include <string.h>
 
 #include "client_lib/channel.h"
+#include "client_lib/pipeline.h"
+#include "client_lib/reserved.h"
 #include "client_lib/spclient.h"
 #include "proto/frame.h"
 #include "spserver.pb-c.h"
@@ -17,8 +19,13 @@ struct sp_connection {
     sp_peer peer;
     uint64_t last_id, last_slot;
     uint64_t payload_left; // bytes of the latest reply's arrays that are not yet received
+    Pipeline pipeline;
     Channel channel;
 };
+
+static inline bool connection_is_open(const sp_connection *connection) {
+    return connection->channel.fd >= 0;
+}
 
 // Starts a public call: forgets the last error, and gives the place for this call's. That
 // already holds a failure if the connection is closed.
@@ -30,9 +37,12 @@ sp_status connection_abandon(sp_connection *connection);
 // Abandons a connection whose server breaks the protocol.
 sp_status connection_reject(sp_connection *connection, const char *fault);
 
-// Sends a frame. The message goes in pieces[0], which the caller leaves free; the rest are arrays.
-sp_status connection_send(sp_connection *connection, const ProtobufCMessage *message,
+// Begins a frame in pieces[0], which the caller leaves free and later frees; the rest are arrays.
+sp_status connection_pack(sp_connection *connection, const ProtobufCMessage *message,
                           struct iovec *pieces, size_t count);
+
+// Sends what is left of a frame's pieces. No reply may be due, or both ends could wait for ever.
+sp_status connection_send(sp_connection *connection, struct iovec *pieces, size_t count);
 
 // Receives the reply to a request, up to its arrays. Gives NULL for a failure, the server's too.
 // Free the reply with wire__reply__free_unpacked.
@@ -40,19 +50,6 @@ Wire__Reply *connection_receive(sp_connection *connection, uint64_t id);
 
 // Receives the next array of the latest reply, or drops it if `out` is NULL.
 sp_status connection_receive_array(sp_connection *connection, void *out, uint64_t bytes);
-
-// Fails unless a struct's `reserved` member is all zero.
-#define CHECK_RESERVED(Type, value, error) \
-    check_reserved(#Type, (value)->reserved, sizeof(value)->reserved / sizeof(uint64_t), error)
-
-static inline sp_status check_reserved(const char *type, const uint64_t *words, size_t count,
-                                       Error *error) {
-    for (size_t i = 0; i < count; i++)
-        if (words[i])
-            return error_set(error, SP_ERROR_INVALID,
-                             "%s.reserved must be zero: start from a zeroed struct", type);
-    return SP_OK;
-}
 
 static inline ProtobufCBinaryData bytes_of(const char *text) {
     return (ProtobufCBinaryData){text ? strlen(text) : 0, (uint8_t *)text};

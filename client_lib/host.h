@@ -1,16 +1,12 @@
-// Host matrices to and from the layouts and arrays of the wire.
+// Downloaded arrays.
 #ifndef CLIENT_LIB_HOST_H
 #define CLIENT_LIB_HOST_H
 
 #include "client_lib/connection.h"
-#include "proto/layout.h"
 
-// Describes a host matrix, and points at its arrays without copying them.
-sp_status host_describe(const sp_host_matrix *host, Wire__Layout *layout,
-                        struct iovec arrays[PART_COUNT], Error *error);
-
-// Receives a layout's arrays into new memory. Without the memory it drops them, so that the
-// connection stays in step.
-sp_status host_receive(sp_connection *connection, const Wire__Layout *layout, sp_host_matrix *host);
+// Receives a layout's arrays into wanted->values, or else into new memory, with wanted->leading.
+// If they do not fit it drops them, so that the connection stays in step, and leaves *host alone.
+sp_status host_receive(sp_connection *connection, const Wire__Layout *sent,
+                       const sp_host_matrix *wanted, sp_host_matrix *host);
 
 #endif

@@ -6,6 +6,10 @@
 
 #include "client_lib/host.h"
 
+static void copy_label(char label[SP_LABEL_MAX], const char *text) {
+    snprintf(label, SP_LABEL_MAX, "%s", text);
+}
+
 static void copy_info(const Wire__MatrixInfo *sent, double compute_ms, sp_info *info) {
     *info = (sp_info){
         .handle = sent->handle,
@@ -20,13 +24,18 @@ static void copy_info(const Wire__MatrixInfo *sent, double compute_ms, sp_info *
         .expires_in_s = sent->expires_in_s,
         .compute_ms = compute_ms,
         .derived_count = (int)MIN(sent->n_derived, SP_DERIVED_MAX),
+        .block = sent->block,
+        .kernel_count = (int)MIN(sent->n_kernels, SP_KERNELS_MAX),
     };
     if (sent->name.len)
         memcpy(info->name, sent->name.data, MIN(sent->name.len, SP_NAME_MAX));
     for (int i = 0; i < info->derived_count; i++) {
-        snprintf(info->derived[i].kind, SP_LABEL_MAX, "%s", sent->derived[i]->kind);
+        copy_label(info->derived[i].kind, sent->derived[i]->kind);
         info->derived[i].bytes = sent->derived[i]->bytes;
     }
+    copy_label(info->kernel, sent->kernel);
+    for (int i = 0; i < info->kernel_count; i++)
+        copy_label(info->kernels[i], sent->kernels[i]);
 }
 
 static void copy_server_info(const Wire__ServerInfo *sent, sp_server_info *info) {
@@ -39,7 +48,7 @@ static void copy_server_info(const Wire__ServerInfo *sent, sp_server_info *info)
         .names = sent->names,
         .connections = sent->connections,
     };
-    snprintf(info->version, sizeof info->version, "%s", sent->version);
+    copy_label(info->version, sent->version);
 }
 
 static sp_status copy_listing(const Wire__Result *result, const Outputs *outputs, Error *error) {
@@ -56,17 +65,14 @@ static sp_status copy_listing(const Wire__Result *result, const Outputs *outputs
     return SP_OK;
 }
 
-sp_status outputs_deliver(sp_connection *connection, const Call *call, const Wire__Result *result,
-                          double compute_ms) {
-    const Outputs *outputs = &call->outputs;
+sp_status outputs_deliver(sp_connection *connection, const Outputs *outputs,
+                          const Wire__Result *result, double compute_ms) {
     if ((outputs->info && !result->matrix) || (outputs->server && !result->server))
         return connection_reject(connection, "a result without what was asked for");
-    if (outputs->host && host_receive(connection, result->layout, outputs->host))
+    if (outputs->host && host_receive(connection, result->layout, &outputs->wanted, outputs->host))
         return connection->error.status;
     if (outputs->listing && copy_listing(result, outputs, &connection->error))
         return connection->error.status;
-    if (outputs->matrix)
-        *outputs->matrix = (sp_matrix){.slot = call->step.slot};
     if (outputs->info)
         copy_info(result->matrix, compute_ms, outputs->info);
     if (outputs->server)

@@ -5,7 +5,7 @@
 #include "client_lib/call.h"
 
 // Writes a call's outputs, and receives the arrays that go with its result.
-sp_status outputs_deliver(sp_connection *connection, const Call *call, const Wire__Result *result,
-                          double compute_ms);
+sp_status outputs_deliver(sp_connection *connection, const Outputs *outputs,
+                          const Wire__Result *result, double compute_ms);
 
 #endif

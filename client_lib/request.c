@@ -1,60 +1,99 @@
 #include "client_lib/request.h"
 
 #include <stdlib.h>
+#include <sys/param.h>
 
-#include "client_lib/outputs.h"
+#include "client_lib/replies.h"
 
-// Gives a slot to each result that is to be held. Returns the number of pieces in the frame.
-static size_t gather(sp_connection *connection, const Request *request, Wire__Step **steps,
-                     struct iovec *pieces) {
+// Returns the number of pieces in the frame.
+static size_t gather(Call *calls, size_t count, Wire__Step **steps, struct iovec *pieces,
+                     Due *due) {
     size_t piece_count = 1;
-    for (size_t i = 0; i < request->call_count; i++) {
-        Call *call = &request->calls[i];
-        steps[i] = &call->step;
-        if (call->outputs.matrix)
-            call->step.slot = ++connection->last_slot;
+    due->call_count = count;
+    for (size_t i = 0; i < count; i++) {
+        steps[i] = &calls[i].step;
+        due->outputs[i] = calls[i].outputs;
         for (int part = 0; part < PART_COUNT; part++)
-            if (call->arrays[part].iov_len)
-                pieces[piece_count++] = call->arrays[part];
+            if (calls[i].arrays[part].iov_len)
+                pieces[piece_count++] = calls[i].arrays[part];
     }
     return piece_count;
 }
 
-static sp_status send_request(sp_connection *connection, Request *request) {
+// The server stops reading a client that does not read. So a full socket is waited for only once
+// no reply is due; until then the wait is for the oldest reply, which needs no more of this frame.
+static sp_status send_frame(sp_connection *connection, const Wire__Request *message,
+                            struct iovec *pieces, size_t count) {
+    if (connection_pack(connection, &message->base, pieces, count))
+        return connection->error.status;
+    void *frame = pieces[0].iov_base;
+    const Pipeline *pipeline = &connection->pipeline;
+    while (pipeline->due_count && (pipeline->due_count == PIPELINE_MAX_DUE ||
+                                   channel_send(&connection->channel, pieces, count, MSG_DONTWAIT)))
+        replies_take_one(connection);
+    if (!connection->error.status)
+        connection_send(connection, pieces, count);
+    free(frame);
+    return connection->error.status;
+}
+
+static void send_request(sp_connection *connection, Call *calls, size_t count) {
+    Pipeline *pipeline = &connection->pipeline;
     Wire__Request message = WIRE__REQUEST__INIT;
-    message.id = request->id = ++connection->last_id;
-    message.n_release = request->release_count;
-    message.release = request->releases;
-    message.n_steps = request->call_count;
-    message.steps = calloc(request->call_count + 1, sizeof(Wire__Step *));
-    struct iovec *pieces = calloc(request->call_count * PART_COUNT + 1, sizeof *pieces);
-    if (message.steps && pieces)
-        connection_send(connection, &message.base, pieces,
-                        gather(connection, request, message.steps, pieces));
-    else
+    message.id = ++connection->last_id;
+    // A failure that only the library has read must still stop the calls that use its names.
+    message.in_flight = MIN(pipeline->request_count, UINT32_MAX);
+    message.n_release = pipeline->release_count;
+    message.release = pipeline->releases;
+    message.n_steps = count;
+    message.steps = malloc((count + 1) * sizeof(Wire__Step *));
+    struct iovec *pieces = malloc((count * PART_COUNT + 1) * sizeof *pieces);
+    Due *due = malloc(sizeof *due + count * sizeof *due->outputs);
+    if (!message.steps || !pieces || !due) {
         error_set(&connection->error, SP_ERROR_MEMORY, "there is no memory for a request");
+    } else if (!send_frame(connection, &message, pieces,
+                           gather(calls, count, message.steps, pieces, due))) {
+        pipeline->release_count = 0;
+        due->id = message.id;
+        replies_expect(connection, due);
+        due = NULL;
+    }
+    free(due);
     free(pieces);
     free(message.steps);
-    return connection->error.status;
 }
 
-static sp_status receive_results(sp_connection *connection, const Request *request) {
-    Wire__Reply *reply = connection_receive(connection, request->id);
-    if (!reply)
-        return connection->error.status;
-    if (reply->n_results != request->call_count)
-        connection_reject(connection, "the wrong number of results");
-    // A result for which there is no memory does not stop the rest, whose arrays must be read.
-    for (size_t i = 0; i < reply->n_results && connection->channel.fd >= 0; i++)
-        outputs_deliver(connection, &request->calls[i], reply->results[i], reply->compute_ms);
-    if (connection->payload_left)
-        connection_reject(connection, "longer arrays than it described");
-    wire__reply__free_unpacked(reply, NULL);
-    return connection->error.status;
+// The server never saw a call that failed here. A step without an operation fails there in its
+// place, so that later calls do not run on the old value of its name.
+static void send_stand_in(sp_connection *connection, const Call *failed) {
+    if (!failed->step.name.len || !connection_is_open(connection))
+        return;
+    Error own = connection->error;
+    error_clear(&connection->error);
+    Call stand_in;
+    call_begin(&stand_in, &connection->error, WIRE__STEP__OPERATION__NOT_SET);
+    stand_in.step.name = failed->step.name;
+    send_request(connection, &stand_in, 1);
+    connection->error = own;
 }
 
-sp_status request_run(sp_connection *connection, Request *request) {
-    if (connection->error.status || send_request(connection, request))
+sp_status request_run(sp_connection *connection, Call *calls, size_t count) {
+    bool is_pipelined = connection->pipeline.is_open;
+    for (size_t i = 0; i < count; i++)
+        if (calls[i].result)
+            calls[i].step.slot = ++connection->last_slot;
+    if (!connection->error.status)
+        send_request(connection, calls, count);
+    if (connection->error.status) {
+        replies_add_failure(connection);
+        for (size_t i = 0; i < count && is_pipelined; i++)
+            send_stand_in(connection, &calls[i]);
+    }
+    if (!is_pipelined && replies_settle(connection))
         return connection->error.status;
-    return receive_results(connection, request);
+    // In a pipeline a failed call's slot stays empty, which fails whatever builds on it.
+    for (size_t i = 0; i < count; i++)
+        if (calls[i].result)
+            *calls[i].result = (sp_matrix){.slot = calls[i].step.slot};
+    return connection->error.status;
 }

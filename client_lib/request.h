@@ -4,15 +4,8 @@
 
 #include "client_lib/call.h"
 
-typedef struct Request {
-    Call *calls;
-    size_t call_count;
-    uint64_t *releases; // slots to empty
-    size_t release_count;
-    uint64_t id; // set when it is sent
-} Request;
-
-// Sends a request and delivers its outputs, unless building one of its calls failed.
-sp_status request_run(sp_connection *connection, Request *request);
+// Sends the calls and the releases that have gathered, unless the present call has already failed.
+// Outside a pipeline it then waits for every reply, and gives the first failure.
+sp_status request_run(sp_connection *connection, Call *calls, size_t count);
 
 #endif
