@@ -12,7 +12,8 @@ typedef struct Cli {
     const char **arguments; // what follows the command, less the options
     int argument_count;
     const char *options[OPTION_COUNT]; // NULL if it is not given; "" for a switch that is
-    int choices[OPTION_COUNT];         // the value of an option that has choices; else 0
+    int64_t integers[OPTION_COUNT];    // the value of a choice or a count; else 0
+    sp_scalar scalars[OPTION_COUNT];   // the value of a real or complex number
 
     sp_connection *connection;
     Error error;

@@ -2,13 +2,17 @@
 
 #include <limits.h>
 
+#define FRESH_NAME                                                                  \
+    "With neither --as nor -o, the result gets a fresh name, which lasts an hour\n" \
+    "past its last use.\n"
+
 const Command command_table[] = {
     {
         .name = "upload",
         .arguments = "FILE",
         .min_arguments = 1,
         .max_arguments = 1,
-        .options = RESULT_OPTIONS | OPTION(FORMAT) | OPTION(TYPE) | OPTION(ORDER),
+        .options = RESULT_OPTIONS | TARGET_OPTIONS,
         .run = run_upload,
         .summary = "Keep a file's matrix on the server",
         .details =
@@ -30,18 +34,86 @@ const Command command_table[] = {
                     "  spclient download A.T transpose.mtx.gz --replace\n",
     },
     {
+        .name = "convert",
+        .arguments = "A",
+        .min_arguments = 1,
+        .max_arguments = 1,
+        .options = RESULT_OPTIONS | TARGET_OPTIONS,
+        .run = run_convert,
+        .summary = "Store a matrix in another format or type",
+        .details = "What is not given stays as it is, and A itself does not change.\n" FRESH_NAME,
+        .examples = "  spclient convert A --format bsr --block 16 --type f16 --as blocks\n"
+                    "  spclient convert A.T --format csc --as transpose\n"
+                    "  spclient convert X --order col --as X --replace\n",
+    },
+    {
+        .name = "multiply",
+        .arguments = "A B",
+        .min_arguments = 2,
+        .max_arguments = 2,
+        .options = PRODUCT_OPTIONS | FILTER_OPTIONS,
+        .run = run_multiply,
+        .summary = "Multiply any two matrices",
+        .details =
+            "Gives alpha A B + beta C: sparse if all three are, else dense. Formats and types\n"
+            "may be mixed. spgemm, spmm and spmv are the same product under its usual "
+            "names.\n" FRESH_NAME,
+        .examples = "  spclient multiply x.H y -o dot.mtx\n"
+                    "  spclient multiply X A --alpha 1+2i --add Y --beta -1 --as Z\n",
+    },
+    {
         .name = "spgemm",
         .arguments = "A B",
         .min_arguments = 2,
         .max_arguments = 2,
-        .options = RESULT_OPTIONS | OPTION(KERNEL),
-        .run = run_spgemm,
+        .options = PRODUCT_OPTIONS | FILTER_OPTIONS,
+        .run = run_multiply,
         .summary = "Multiply two sparse matrices",
-        .details = "With neither --as nor -o, the product gets a fresh name, which lasts an hour\n"
-                   "past its last use.\n",
+        .details = "The filters apply in the order of the list below, and what they drop is never\n"
+                   "stored.\n" FRESH_NAME,
         .examples = "  spclient spgemm A A\n"
-                    "  spclient spgemm docs docs.T --as similarity\n"
+                    "  spclient spgemm A A --dry-run\n"
+                    "  spclient spgemm docs docs.T --no-diagonal --top 10 --as neighbours\n"
+                    "  spclient spgemm L L --mask L --as triangles\n"
                     "  spclient spgemm A.mtx B.mtx -o C.mtx\n",
+    },
+    {
+        .name = "spmm",
+        .arguments = "A B",
+        .min_arguments = 2,
+        .max_arguments = 2,
+        .options = PRODUCT_OPTIONS,
+        .run = run_multiply,
+        .summary = "Multiply a sparse matrix and a dense one",
+        .details =
+            "Either may come first. The result is dense, in the dense factor's order.\n" FRESH_NAME,
+        .examples = "  spclient spmm A X --as Y\n"
+                    "  spclient spmm A.T X.mtx --repeatable -o Y.mtx\n",
+    },
+    {
+        .name = "spmv",
+        .arguments = "A X",
+        .min_arguments = 2,
+        .max_arguments = 2,
+        .options = PRODUCT_OPTIONS,
+        .run = run_multiply,
+        .summary = "Multiply a sparse matrix by a vector",
+        .details = "A vector is a matrix of one column.\n" FRESH_NAME,
+        .examples = "  spclient spmv A x.mtx -o y.mtx\n"
+                    "  spclient spmv A x --alpha -1 --add b --as residual\n",
+    },
+    {
+        .name = "prepare",
+        .arguments = "A",
+        .min_arguments = 1,
+        .max_arguments = 1,
+        .options = OPTION(COLUMNS) | OPTION(ORDER),
+        .run = run_prepare,
+        .summary = "Tune a matrix for products with dense ones",
+        .details = "Builds now the layout that the server otherwise builds after a few products,\n"
+                   "then describes the matrix as info does.\n",
+        .examples = "  spclient prepare A\n"
+                    "  spclient prepare A.T --columns 32 --order col\n",
     },
     {
         .name = "ls",
@@ -59,7 +131,9 @@ const Command command_table[] = {
         .max_arguments = 1,
         .run = run_info,
         .summary = "Describe a matrix",
-        .details = "Shows its handle too, and the forms that the server has cached for it.\n",
+        .details =
+            "Shows its handle too, the forms that the server has cached for it, the kernel\n"
+            "that last multiplied it with a dense matrix, and those that --kernel can force.\n",
         .examples = "  spclient info A\n"
                     "  spclient info B.mtx --json\n",
     },

@@ -20,7 +20,9 @@ extern const Command command_table[]; // ends with a NULL name
 // matrix_commands.c
 sp_status run_upload(Cli *cli);
 sp_status run_download(Cli *cli);
-sp_status run_spgemm(Cli *cli);
+sp_status run_convert(Cli *cli);
+sp_status run_multiply(Cli *cli);
+sp_status run_prepare(Cli *cli);
 sp_status run_ls(Cli *cli);
 sp_status run_info(Cli *cli);
 sp_status run_rm(Cli *cli);

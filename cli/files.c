@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "cli/text.h"
+#include "proto/layout.h"
 #include "proto/name.h"
 
 static sp_status check_file_call(Cli *cli, sp_status status, const spfile_error *error) {
@@ -40,7 +41,7 @@ static sp_status place_refusal(Cli *cli, sp_status status, const char *path) {
 sp_status file_upload(Cli *cli, const char *path, const sp_options *options, sp_matrix *result) {
     sp_host_matrix host;
     spfile_error error;
-    spfile_read_options reading = {.type = options->type};
+    spfile_read_options reading = {.type = (sp_type)cli->integers[OPTION_TYPE]};
     if (check_file_call(cli, spfile_read(path, &reading, &host, &error), &error))
         return cli->error.status;
     sp_status status = sp_upload(cli->connection, &host, options, result);
@@ -48,9 +49,10 @@ sp_status file_upload(Cli *cli, const char *path, const sp_options *options, sp_
     return status ? place_refusal(cli, status, path) : SP_OK;
 }
 
-sp_status file_download(Cli *cli, sp_matrix matrix, const char *path) {
-    sp_host_matrix host;
-    if (cli_check(cli, sp_download(cli->connection, matrix, &host)))
+sp_status file_download(Cli *cli, sp_matrix matrix, const sp_info *info, const char *path) {
+    // A file holds no padding. Any other format is written as it is stored, with no conversion.
+    sp_host_matrix host = {.format = format_is_padded(info->format) ? SP_CSR : SP_DEFAULT_FORMAT};
+    if (cli_check(cli, sp_download_as(cli->connection, matrix, &host)))
         return cli->error.status;
     spfile_error error;
     spfile_write_options options = write_options(cli);

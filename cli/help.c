@@ -42,7 +42,7 @@ static void print_program(void) {
         pad_to_description(printf("  %s %s", command->name, command->arguments));
         puts(command->summary);
     }
-    puts("\nA and B are each a name, @HANDLE or a file, with .T after it for the transpose\n"
+    puts("\nA matrix operand is a name, @HANDLE or a file, with .T after it for the transpose\n"
          "or .H for the conjugate transpose. Whatever holds a dot or a slash is a file.");
     print_options("Options of every command", GLOBAL_OPTIONS);
     puts("\nExamples:\n"

@@ -16,7 +16,7 @@ sp_status run_upload(Cli *cli) {
         return CLI_MISUSE(cli, "%s: no name can be made of this; give one with --as", path);
     Result result;
     if (result_prepare(cli, &result, name) || file_check_input(cli, path) ||
-        connect_or_start(cli) || file_upload(cli, path, &result.options, &result.matrix))
+        connect_or_start(cli) || file_upload(cli, path, &result.options, result.held))
         return cli->error.status;
     return result_finish(cli, &result, false);
 }
@@ -27,21 +27,52 @@ sp_status run_download(Cli *cli) {
     sp_info info;
     // Held, so that what is described is what is written even if the name is repointed meanwhile.
     sp_matrix held;
-    if (file_check_output(cli, path) || operands_load(cli, &operand, 1) ||
+    if (file_check_output(cli, path) || operands_load(cli, cli->arguments, &operand, 1) ||
         cli_check(cli,
                   sp_open(cli->connection, operand.matrix, &(sp_options){.info = &info}, &held)) ||
-        file_download(cli, held, path))
+        file_download(cli, held, &info, path))
         return cli->error.status;
     show_result(cli, &info, false, path);
     return SP_OK;
 }
 
-sp_status run_spgemm(Cli *cli) {
+sp_status run_convert(Cli *cli) {
     Result result;
-    Operand factors[2];
-    if (result_prepare(cli, &result, NULL) || operands_load(cli, factors, 2) ||
-        cli_check(cli, sp_spgemm(cli->connection, factors[0].matrix, factors[1].matrix,
-                                 &result.options, &result.matrix)))
+    Operand operand;
+    if (result_prepare(cli, &result, NULL) || operands_load(cli, cli->arguments, &operand, 1) ||
+        cli_check(cli, sp_convert(cli->connection, operand.matrix, &result.options, result.held)))
+        return cli->error.status;
+    return result_finish(cli, &result, true);
+}
+
+static const sp_scalar *scalar_if_given(const Cli *cli, OptionId id) {
+    return cli->options[id] ? &cli->scalars[id] : NULL;
+}
+
+static void add_product_options(const Cli *cli, sp_options *options) {
+    options->alpha = scalar_if_given(cli, OPTION_ALPHA);
+    options->beta = scalar_if_given(cli, OPTION_BETA);
+    options->kernel = cli->options[OPTION_KERNEL];
+    options->repeatable = cli->options[OPTION_REPEATABLE];
+    options->complement = cli->options[OPTION_COMPLEMENT];
+    options->no_diagonal = cli->options[OPTION_NO_DIAGONAL];
+    options->min = scalar_if_given(cli, OPTION_MIN);
+    options->top = cli->integers[OPTION_TOP];
+}
+
+sp_status run_multiply(Cli *cli) {
+    enum { LEFT, RIGHT, ADDEND, MASK, COUNT };
+    const char *texts[COUNT] = {cli->arguments[0], cli->arguments[1], cli->options[OPTION_ADD],
+                                cli->options[OPTION_MASK]};
+    Result result;
+    Operand operands[COUNT];
+    if (result_prepare(cli, &result, NULL) || operands_load(cli, texts, operands, COUNT))
+        return cli->error.status;
+    add_product_options(cli, &result.options);
+    result.options.add = operands[ADDEND].matrix;
+    result.options.mask = operands[MASK].matrix;
+    if (cli_check(cli, sp_multiply(cli->connection, operands[LEFT].matrix, operands[RIGHT].matrix,
+                                   &result.options, result.held)))
         return cli->error.status;
     return result_finish(cli, &result, true);
 }
@@ -56,15 +87,28 @@ sp_status run_ls(Cli *cli) {
     return SP_OK;
 }
 
-sp_status run_info(Cli *cli) {
-    Operand operand;
+static sp_status describe(Cli *cli, sp_matrix matrix) {
     sp_info info;
-    if (operands_load(cli, &operand, 1) ||
-        cli_check(cli,
-                  sp_open(cli->connection, operand.matrix, &(sp_options){.info = &info}, NULL)))
+    if (cli_check(cli, sp_open(cli->connection, matrix, &(sp_options){.info = &info}, NULL)))
         return cli->error.status;
     show_details(cli, cli->arguments[0], &info);
     return SP_OK;
+}
+
+sp_status run_info(Cli *cli) {
+    Operand operand;
+    if (operands_load(cli, cli->arguments, &operand, 1))
+        return cli->error.status;
+    return describe(cli, operand.matrix);
+}
+
+sp_status run_prepare(Cli *cli) {
+    Operand operand;
+    if (operands_load(cli, cli->arguments, &operand, 1) ||
+        cli_check(cli, sp_prepare(cli->connection, operand.matrix, cli->integers[OPTION_COLUMNS],
+                                  (sp_order)cli->integers[OPTION_ORDER], NULL)))
+        return cli->error.status;
+    return describe(cli, operand.matrix);
 }
 
 sp_status run_rm(Cli *cli) {

@@ -45,7 +45,6 @@ static sp_status parse_operand(Cli *cli, const char *text, Operand *operand) {
     if (length == 0 || length >= sizeof operand->source)
         return CLI_MISUSE(cli, "an operand has 1 to %zu bytes", sizeof operand->source - 1);
     memcpy(operand->source, text, length + 1);
-    operand->matrix = (sp_matrix){0};
     strip_ops(operand);
     operand->is_file = strpbrk(operand->source, "./") != NULL;
     if (operand->is_file)
@@ -68,9 +67,10 @@ static sp_status upload_operand(Cli *cli, Operand *operands, int index) {
     return SP_OK;
 }
 
-sp_status operands_load(Cli *cli, Operand *operands, int count) {
+sp_status operands_load(Cli *cli, const char *const *texts, Operand *operands, int count) {
+    memset(operands, 0, count * sizeof *operands);
     for (int i = 0; i < count; i++)
-        if (parse_operand(cli, cli->arguments[i], &operands[i]))
+        if (texts[i] && parse_operand(cli, texts[i], &operands[i]))
             return cli->error.status;
     if (connect_or_start(cli))
         return cli->error.status;

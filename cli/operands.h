@@ -13,8 +13,8 @@ typedef struct Operand {
     sp_matrix matrix;
 } Operand;
 
-// Reads the first `count` arguments as operands, connects, and uploads those that are files, which
-// stay on the server until this process ends.
-sp_status operands_load(Cli *cli, Operand *operands, int count);
+// Reads the texts as operands, connects, and uploads those that are files, which stay on the server
+// until this process ends. A NULL text gives a zeroed `matrix`.
+sp_status operands_load(Cli *cli, const char *const *texts, Operand *operands, int count);
 
 #endif

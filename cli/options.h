@@ -11,7 +11,19 @@ typedef enum OptionId {
     OPTION_FORMAT,
     OPTION_TYPE,
     OPTION_ORDER,
+    OPTION_BLOCK,
+    OPTION_ALPHA,
+    OPTION_BETA,
+    OPTION_ADD,
+    OPTION_MASK,
+    OPTION_COMPLEMENT,
+    OPTION_NO_DIAGONAL,
+    OPTION_MIN,
+    OPTION_TOP,
+    OPTION_DRY_RUN,
+    OPTION_REPEATABLE,
     OPTION_KERNEL,
+    OPTION_COLUMNS,
     OPTION_SERVER,
     OPTION_TOKEN_FILE,
     OPTION_JSON,
@@ -25,6 +37,14 @@ typedef uint64_t OptionSet;
 #define GLOBAL_OPTIONS \
     (OPTION(SERVER) | OPTION(TOKEN_FILE) | OPTION(JSON) | OPTION(HELP) | OPTION(VERSION))
 #define RESULT_OPTIONS (OPTION(AS) | OPTION(OUTPUT) | OPTION(REPLACE))
+#define TARGET_OPTIONS (OPTION(FORMAT) | OPTION(TYPE) | OPTION(ORDER) | OPTION(BLOCK))
+#define PRODUCT_OPTIONS                                                             \
+    (RESULT_OPTIONS | TARGET_OPTIONS | OPTION(ALPHA) | OPTION(BETA) | OPTION(ADD) | \
+     OPTION(DRY_RUN) | OPTION(REPEATABLE) | OPTION(KERNEL))
+#define FILTER_OPTIONS \
+    (OPTION(MASK) | OPTION(COMPLEMENT) | OPTION(NO_DIAGONAL) | OPTION(MIN) | OPTION(TOP))
+
+typedef enum NumberKind { NOT_A_NUMBER, NUMBER_COUNT, NUMBER_REAL, NUMBER_COMPLEX } NumberKind;
 
 typedef struct Choice {
     const char *name;
@@ -35,7 +55,9 @@ typedef struct Option {
     const char *name;
     const char *value_name; // NULL for a switch
     const char *help;
-    const Choice *choices; // if only these values are allowed; ends with a NULL name
+    const Choice *choices;     // if only these values are allowed; ends with a NULL name
+    OptionSet needs, excludes; // other options
+    NumberKind number;
     char letter;
 } Option;
 

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "cli/commands.h"
+#include "cli/numbers.h"
 
 enum { NOT_AN_OPTION = 1, FIRST_LONG_CODE = 256 };
 
@@ -48,7 +49,21 @@ static void take_choice(Cli *cli, int id) {
     if (!choice->name)
         CLI_MISUSE(cli, "--%s takes %s, not %s", option->name, choices_text(option->choices).text,
                    cli->options[id]);
-    cli->choices[id] = choice->value;
+    cli->integers[id] = choice->value;
+}
+
+static void take_number(Cli *cli, int id) {
+    const Option *option = &option_table[id];
+    const char *text = cli->options[id];
+    if (option->number == NUMBER_COUNT) {
+        if (!number_parse_count(text, &cli->integers[id]))
+            CLI_MISUSE(cli, "--%s takes a whole number from 1, not %s", option->name, text);
+    } else if (!number_parse_scalar(text, &cli->scalars[id]) ||
+               (option->number == NUMBER_REAL && cli->scalars[id].im != 0)) {
+        CLI_MISUSE(cli, "--%s takes a finite %s, not %s", option->name,
+                   option->number == NUMBER_REAL ? "real number" : "number such as -0.5 or 1+2i",
+                   text);
+    }
 }
 
 static void take_option(Cli *cli, int id, const char *value) {
@@ -60,6 +75,8 @@ static void take_option(Cli *cli, int id, const char *value) {
     cli->options[id] = value ? value : "";
     if (option->choices)
         take_choice(cli, id);
+    if (option->number)
+        take_number(cli, id);
 }
 
 static void refuse_option(Cli *cli, const char *word) {
@@ -89,6 +106,16 @@ static void take_word(Cli *cli, const char *word) {
     }
 }
 
+static void check_against_others(Cli *cli, const Option *option) {
+    for (int other = 0; other < OPTION_COUNT; other++) {
+        const char *name = option_table[other].name;
+        if (option->needs >> other & 1 && !cli->options[other])
+            CLI_MISUSE(cli, "--%s needs --%s", option->name, name);
+        if (option->excludes >> other & 1 && cli->options[other])
+            CLI_MISUSE(cli, "--%s cannot go with --%s", option->name, name);
+    }
+}
+
 static void check_against_command(Cli *cli) {
     const Command *command = cli->command;
     if (!command) {
@@ -98,6 +125,9 @@ static void check_against_command(Cli *cli) {
     for (int id = 0; id < OPTION_COUNT; id++)
         if (cli->options[id] && !((command->options | GLOBAL_OPTIONS) >> id & 1))
             CLI_MISUSE(cli, "%s has no use for --%s", command->name, option_table[id].name);
+    for (int id = 0; id < OPTION_COUNT; id++)
+        if (cli->options[id])
+            check_against_others(cli, &option_table[id]);
     if (cli->argument_count < command->min_arguments)
         CLI_MISUSE(cli, "%s needs %s", command->name, command->arguments);
     if (cli->argument_count > command->max_arguments)

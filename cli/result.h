@@ -1,12 +1,13 @@
-// What becomes of the matrix that a command makes: --as, --replace and -o.
+// What becomes of the matrix that a command makes: its form, its name and its file.
 #ifndef CLI_RESULT_H
 #define CLI_RESULT_H
 
 #include "cli/cli.h"
 
-// Pass `options` and `matrix` to the call that makes it. `options` points to `info`.
+// Pass `options` and `held` to the call that makes it. Both point into the struct.
 typedef struct Result {
     sp_options options;
+    sp_matrix *held; // `matrix` if there is a file to write, else NULL
     sp_matrix matrix;
     sp_info info;
 } Result;

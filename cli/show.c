@@ -63,6 +63,10 @@ static uint32_t minutes_left(const sp_info *info) {
     return (info->expires_in_s + 59) / 60;
 }
 
+static bool is_dry_run(const sp_info *info) {
+    return !info->handle;
+}
+
 static void add_matrix_members(Json *json, const sp_info *info) {
     json_text(json, "name", *info->name ? info->name : NULL);
     json_count(json, "handle", info->handle);
@@ -76,6 +80,8 @@ static void add_matrix_members(Json *json, const sp_info *info) {
         json_text(json, "order", sp_order_name(info->order));
     else
         json_count(json, "index_bits", info->index_bits);
+    if (info->block)
+        json_count(json, "block", info->block);
     if (info->expires_in_s)
         json_count(json, "expires_in_s", info->expires_in_s);
 }
@@ -87,14 +93,18 @@ static void print_result_json(const sp_info *info, const sp_peer *computer, cons
         json_real(&json, "compute_ms", info->compute_ms);
         json_text(&json, "backend", computer->backend);
         json_text(&json, "device", computer->device);
+        if (*info->kernel)
+            json_text(&json, "kernel", info->kernel);
     }
+    if (is_dry_run(info))
+        json_bool(&json, "dry_run", true);
     if (file)
         json_text(&json, "file", file);
     json_close_object(&json);
 }
 
 static void print_result(const sp_info *info, const sp_peer *computer, const char *file) {
-    print_lone_row(*info->name || !file ? info->name : file, info);
+    print_lone_row(*info->name ? info->name : file ? file : "-", info);
     if (computer) {
         printf("   %.*f ms on ", info->compute_ms < 10 ? 2 : 0, info->compute_ms);
         text_print(stdout, computer->device);
@@ -105,6 +115,8 @@ static void print_result(const sp_info *info, const sp_peer *computer, const cha
     }
     if (computer && info->expires_in_s)
         fputs("   (kept for an hour; --as NAME keeps it)", stdout);
+    if (is_dry_run(info))
+        fputs("   (dry run: nothing was made)", stdout);
     putchar('\n');
 }
 
@@ -127,7 +139,26 @@ static void print_details_json(const sp_info *info) {
         json_close_object(&json);
     }
     json_close_array(&json);
+    json_text(&json, "kernel", *info->kernel ? info->kernel : NULL);
+    json_open_array(&json, "kernels");
+    for (int i = 0; i < info->kernel_count; i++)
+        json_text(&json, NULL, info->kernels[i]);
+    json_close_array(&json);
     json_close_object(&json);
+}
+
+static void print_kernels(const sp_info *info) {
+    if (*info->kernel) {
+        fputs("  served by ", stdout);
+        text_print(stdout, info->kernel);
+        putchar('\n');
+    }
+    for (int i = 0; i < info->kernel_count; i++) {
+        fputs(i ? ", " : "  kernels   ", stdout);
+        text_print(stdout, info->kernels[i]);
+    }
+    if (info->kernel_count)
+        putchar('\n');
 }
 
 static void print_details(const char *label, const sp_info *info) {
@@ -137,6 +168,10 @@ static void print_details(const char *label, const sp_info *info) {
         printf("  order     %s\n", known(sp_order_name(info->order)));
     else
         printf("  indices   %d-bit\n", info->index_bits);
+    if (info->format == SP_SELL)
+        printf("  slice     %" PRId64 " rows\n", info->block);
+    else if (info->block)
+        printf("  block     %" PRId64 " x %" PRId64 "\n", info->block, info->block);
     if (info->expires_in_s)
         printf("  expires   in %" PRIu32 " min, unless it is used\n", minutes_left(info));
     for (int i = 0; i < info->derived_count; i++) {
@@ -144,6 +179,7 @@ static void print_details(const char *label, const sp_info *info) {
         text_print(stdout, info->derived[i].kind);
         printf(", %s\n", size_text(info->derived[i].bytes).text);
     }
+    print_kernels(info);
 }
 
 void show_details(const Cli *cli, const char *label, const sp_info *info) {

@@ -6,12 +6,6 @@ void call_begin(Call *call, Error *error, Wire__Step__OperationCase operation) {
     call->step.operands = call->operand_list;
 }
 
-bool call_require(Call *call, const void *argument, const char *name) {
-    if (!argument)
-        error_set(call->error, SP_ERROR_INVALID, "the argument `%s` is NULL", name);
-    return argument != NULL;
-}
-
 void call_add_operand(Call *call, sp_matrix matrix) {
     size_t index = call->step.n_operands++;
     Wire__Operand *operand = call->operand_list[index] = &call->operands[index];

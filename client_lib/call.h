@@ -75,6 +75,10 @@ static inline bool is_given(sp_matrix matrix) {
 }
 
 // Fails if an argument is NULL, and says whether it is there.
-bool call_require(Call *call, const void *argument, const char *name);
+static inline bool call_require(Call *call, const void *argument, const char *name) {
+    if (!argument)
+        error_set(call->error, SP_ERROR_INVALID, "the argument `%s` is NULL", name);
+    return argument != NULL;
+}
 
 #endif
