@@ -1,5 +1,5 @@
-// The entries of a host matrix of any format, from any one on: a sparse matrix's in the order of
-// its arrays, and a dense one's by columns.
+// The entries of a host matrix without padding, from any one on: a sparse matrix's in the order
+// of its arrays, and a dense one's by columns.
 #ifndef FILES_ENTRIES_H
 #define FILES_ENTRIES_H
 
@@ -15,6 +15,7 @@ static inline int64_t entries_count(const sp_host_matrix *matrix) {
 typedef struct Walk {
     const sp_host_matrix *matrix;
     int64_t next;
+    uint64_t line;     // the row of CSR, or the column of CSC
     uint64_t row, col; // from 0; an index below the base wraps round
     int64_t position;  // in the values
 } Walk;
@@ -27,8 +28,12 @@ static inline uint64_t index_from_zero(const void *array, int bits, int base, ui
            base;
 }
 
-static inline uint64_t row_start(const sp_host_matrix *csr, uint64_t row) {
-    return index_from_zero(csr->offsets, csr->offset_bits, csr->base, row);
+static inline bool is_compressed(const sp_host_matrix *matrix) {
+    return matrix->format == SP_CSR || matrix->format == SP_CSC;
+}
+
+static inline uint64_t line_start(const sp_host_matrix *matrix, uint64_t line) {
+    return index_from_zero(matrix->offsets, matrix->offset_bits, matrix->base, line);
 }
 
 static inline void walk_step(Walk *walk) {
@@ -42,12 +47,14 @@ static inline void walk_step(Walk *walk) {
                                                   : row * (m->leading ? m->leading : m->cols) + col;
         return;
     }
-    walk->col = index_from_zero(m->col_indices, m->index_bits, m->base, entry);
-    if (m->format == SP_COO)
-        walk->row = index_from_zero(m->row_indices, m->index_bits, m->base, entry);
-    else
-        while (row_start(m, walk->row + 1) <= (uint64_t)entry)
-            walk->row++;
+    while (is_compressed(m) && line_start(m, walk->line + 1) <= (uint64_t)entry)
+        walk->line++;
+    walk->row = m->format == SP_CSR
+                    ? walk->line
+                    : index_from_zero(m->row_indices, m->index_bits, m->base, entry);
+    walk->col = m->format == SP_CSC
+                    ? walk->line
+                    : index_from_zero(m->col_indices, m->index_bits, m->base, entry);
 }
 
 #endif

@@ -41,7 +41,7 @@ SP_API sp_status spfile_check_output(const char *path, const spfile_write_option
                                      spfile_error *error);
 
 // Writes Matrix Market, gzipped if the path ends in .gz, with digits enough to read back the same
-// bits. The file appears whole or not at all.
+// bits. The file appears whole or not at all. BSR, BELL and SELL are refused: download them as CSR.
 SP_API sp_status spfile_write(const char *path, const sp_host_matrix *matrix,
                               const spfile_write_options *options, spfile_error *error);
 

@@ -9,6 +9,11 @@
 
 #define CSR(...) \
     { .format = SP_CSR, .type = SP_F64, .rows = 3, .cols = 3, __VA_ARGS__ }
+#define CSC(...)                                                                           \
+    {                                                                                      \
+        .format = SP_CSC, .type = SP_F64, .rows = 2, .cols = 3, .nnz = 3, .values = reals, \
+        __VA_ARGS__                                                                        \
+    }
 #define COO(...) \
     { .format = SP_COO, .rows = 2, .cols = 2, .nnz = 1, __VA_ARGS__ }
 #define DENSE(...) \
@@ -25,6 +30,8 @@ static const struct {
     {CSR(.nnz = 3, .offsets = (int32_t[]){0, 2, 2, 3}, .col_indices = columns, .values = reals),
      GENERAL "3 3 3\n1 1 0.1\n1 3 -2\n3 2 1e+300\n"},
     {CSR(.offsets = (int32_t[]){1, 1, 1, 1}, .base = 1), GENERAL "3 3 0\n"},
+    {CSC(.offsets = (int32_t[]){0, 0, 2, 3}, .row_indices = (int32_t[]){0, 1, 0}),
+     GENERAL "2 3 3\n1 2 0.1\n2 2 -2\n1 3 1e+300\n"},
     {COO(.type = SP_C64, .symmetry = SP_HERMITIAN, .row_indices = one, .col_indices = zero,
          .values = singles),
      BANNER("coordinate complex hermitian") "2 2 1\n2 1 0.1 -2\n"},
@@ -56,7 +63,12 @@ static const struct {
     {COO(.type = SP_F64, .base = 1, .row_indices = zero, .col_indices = one, .values = reals),
      "a: entry 1 is at (0, 1), outside a 2 x 2 matrix based at 1"},
     {COO(.type = SP_F64, .col_indices = one, .values = reals),
-     "a: an array that a coo matrix needs"},
+     "a: sp_host_matrix.row_indices is NULL"},
+    {CSC(.offsets = (int32_t[]){0, 3, 2, 3}, .row_indices = columns),
+     "a: the offsets fall at the end of column 1"},
+    {CSC(.offsets = (int32_t[]){0, 1, 2, 3}, .row_indices = columns),
+     "a: entry 2 is at (2, 1), outside a 2 x 3 matrix"},
+    {{.format = SP_BELL, .type = SP_F64, .block = 2}, "a: a bell matrix cannot be written"},
     {DENSE(.type = SP_F64, .leading = 1, .values = reals), "a: the leading dimension is 1"},
     {DENSE(.values = reals), "a: the values need a type"},
 };
@@ -77,6 +89,9 @@ static const sp_host_matrix forms[] = {
     {.format = SP_CSR, .type = SP_F32, .index_bits = 64},
     {.format = SP_COO, .type = SP_C128, .index_bits = 64, .base = 1},
     {.format = SP_COO, .type = SP_F32},
+    {.format = SP_CSC, .type = SP_BF16},
+    {.format = SP_CSC, .type = SP_C64, .offset_bits = 64, .base = 1},
+    {.format = SP_DENSE, .type = SP_F16, .leading = COLS + 1},
     {.format = SP_DENSE, .type = SP_F64},
     {.format = SP_DENSE, .type = SP_C64, .order = SP_ROW_ORDER, .leading = COLS + 3},
     {.format = SP_DENSE, .type = SP_C128, .order = SP_COL_ORDER, .leading = ROWS + 1},
@@ -101,10 +116,39 @@ START_TEST(every_form_comes_back) {
     sp_host_matrix matrix = reference_to_host(&expected, forms[_i]);
     must_write("a.mtx", &matrix, 3);
     sp_host_matrix back = must_read("a.mtx", 0);
+    if (back.format == SP_COO) { // which is in the order of the matrix's own format
+        Reference sorted = reference_from_host(&back);
+        sp_host_matrix in_rows =
+            reference_to_host(&sorted, (sp_host_matrix){.format = SP_CSR, .type = back.type});
+        sp_host_free(&back);
+        reference_free(&sorted);
+        back = in_rows;
+    }
     assert_matches(&back, &expected);
     sp_host_free(&back);
     sp_host_free(&matrix);
     reference_free(&expected);
+}
+END_TEST
+
+START_TEST(every_16_bit_value_is_written_exactly) {
+    enum { VALUES = UINT16_MAX + 1 };
+    sp_type type = _i ? SP_BF16 : SP_F16;
+    static uint16_t bits[VALUES];
+    for (int i = 0; i < VALUES; i++)
+        bits[i] = i;
+    must_write("a.mtx",
+               &(sp_host_matrix){
+                   .format = SP_DENSE, .type = type, .rows = VALUES, .cols = 1, .values = bits},
+               0);
+    sp_host_matrix back = must_read("a.mtx", 0);
+    for (int i = 0; i < VALUES; i++) {
+        double found = ((const double *)back.values)[i], expected = half_value(i, type);
+        if (isnan(expected) ? !isnan(found)
+                            : found != expected || !signbit(found) != !signbit(expected))
+            ck_abort_msg("%#x came back as %g, not %g", i, found, expected);
+    }
+    sp_host_free(&back);
 }
 END_TEST
 
@@ -137,5 +181,6 @@ void add_writing_tests(Suite *suite) {
     tcase_add_loop_test(tests, the_text_is_plain, 0, COUNT_OF(exact));
     tcase_add_loop_test(tests, a_wrong_matrix_leaves_no_file, 0, COUNT_OF(wrong));
     tcase_add_loop_test(tests, every_form_comes_back, 0, COUNT_OF(forms));
+    tcase_add_loop_test(tests, every_16_bit_value_is_written_exactly, 0, 2);
     tcase_add_test(tests, threads_and_gzip_change_no_text);
 }
