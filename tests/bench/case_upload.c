@@ -1,10 +1,9 @@
 // An upload of sorted CSR from ordinary memory, until the server has checked and stored it.
 #include <string.h>
 
-#include "proto/clock.h"
-#include "tests/bench/bench.h"
 #include "tests/bench/csr.h"
-#include "tests/bench/samples.h"
+#include "tests/bench/report.h"
+#include "tests/bench/stopwatch.h"
 #include "tests/support/tools.h"
 
 static bool same_bytes(const void *a, const void *b, size_t bytes) {
@@ -24,22 +23,21 @@ static void check(const Bench *bench, sp_matrix stored, const sp_host_matrix *se
     sp_host_free(&back);
 }
 
-void case_upload(const Bench *bench, const sp_host_matrix *matrix, Row *row) {
-    Samples wall = {.runs = bench->runs}, server = {.runs = bench->runs};
-    while (samples_wanted(&wall)) {
+void case_upload(const Bench *bench, const Input *input) {
+    Stopwatch watch = stopwatch_new(bench);
+    while (stopwatch_wants_more(&watch)) {
         sp_matrix stored;
-        sp_info info;
-        int64_t start = clock_ns();
-        require(bench, sp_upload(bench->db, matrix, &(sp_options){.info = &info}, &stored));
-        samples_add(&wall, ms_since(start));
-        samples_add(&server, info.compute_ms);
-        if (bench->check && !samples_wanted(&wall))
-            check(bench, stored, matrix, row->matrix);
+        stopwatch_start(&watch);
+        require(bench,
+                sp_upload(bench->db, &input->a, &(sp_options){.info = &watch.info}, &stored));
+        stopwatch_stop(&watch);
+        if (!bench->no_check && !stopwatch_wants_more(&watch))
+            check(bench, stored, &input->a, input->name.text);
         require(bench, sp_release(bench->db, stored));
     }
-    row->entries = matrix->nnz;
-    row->ours_ms = samples_median(&wall);
-    row->server_ms = samples_median(&server);
+    Row row = {.matrix = input->name};
+    stopwatch_read(&watch, &row);
     if (bench->peer)
-        row->peer = bench->peer->upload(matrix, bench->runs);
+        row.peer = bench->peer->upload(&input->a, bench->runs);
+    report_row(bench, &row);
 }

@@ -4,37 +4,10 @@
 import argparse
 import json
 import statistics
-import subprocess
 import sys
-import tempfile
-import time
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
-
-def timed(*command: str) -> tuple[float, str]:
-    """Give a command's wall time in seconds, and its output."""
-    start = time.perf_counter()
-    output = subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout
-    return time.perf_counter() - start, output
-
-
-@contextmanager
-def own_server(programs: Path) -> Iterator[list[str]]:
-    """Run a server on a private socket, and give the start of a client's command line for it."""
-    with tempfile.TemporaryDirectory() as directory:
-        address = f"unix:{directory}/socket"
-        client = [str(programs / "spclient"), "--server", address, "--json"]
-        with subprocess.Popen([programs / "spserver", "--listen", address]) as server:
-            try:
-                while subprocess.run([*client, "status"], check=False, capture_output=True).returncode:
-                    if server.poll() is not None:
-                        sys.exit("spserver did not start")
-                    time.sleep(0.05)
-                yield client
-            finally:
-                server.terminate()
+from harness import own_server, timed
 
 
 def run_ours(client: list[str], file: str) -> tuple[float, float, int]:

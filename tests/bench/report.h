@@ -4,10 +4,11 @@
 
 #include "tests/bench/bench.h"
 
-void report_header(const Bench *bench);
+void report_begin(Bench *bench);
 void report_row(const Bench *bench, const Row *row);
 
-// The geometric mean of each figure, over the rows that have it.
-void report_mean(const Bench *bench, const Row *rows, int count);
+// Prints the geometric mean of each figure, over the rows that have it: for each variant, and last
+// for all rows.
+void report_end(Bench *bench);
 
 #endif

@@ -1,44 +1,19 @@
-#include "tests/bench/verify.h"
-
-#include <math.h>
-
-#include "tests/support/host.h"
+// Checks of a plain sparse product.
+#include "tests/bench/verify_rows.h"
 #include "tests/support/random.h"
 #include "tests/support/tools.h"
 
-static int64_t row_start(const sp_host_matrix *matrix, int64_t row) {
-    return index_at(matrix->offsets, matrix->offset_bits, row);
-}
-
-static int64_t column(const sp_host_matrix *matrix, int64_t k) {
-    return index_at(matrix->col_indices, matrix->index_bits, k);
-}
-
-static double row_length(const sp_host_matrix *matrix, int64_t row) {
-    return (double)(row_start(matrix, row + 1) - row_start(matrix, row));
-}
-
-static double magnitude(double complex value) {
-    return fabs(creal(value)) + fabs(cimag(value));
-}
-
-static bool row_is_in_bounds(const sp_host_matrix *c, int64_t row) {
-    return row_start(c, row) >= 0 && row_length(c, row) >= 0 && row_start(c, row + 1) <= c->nnz;
-}
-
-// An entry is the sum of at most `terms` products of numbers under 1, whose roundings are random.
 static bool row_matches(const sp_host_matrix *c, const sp_host_matrix *peer, int64_t row,
                         double terms) {
     int64_t start = row_start(peer, row), end = row_start(peer, row + 1);
     if (row_start(c, row) != start || row_start(c, row + 1) != end || !row_is_in_bounds(c, row))
         return false;
-    double unit = 16 * type_epsilon(c->type), root = sqrt(terms);
     bool matches = true;
     for (int64_t k = start; k < end; k++) {
         double complex wanted = value_at(peer->values, peer->type, k);
         matches &= column(c, k) == column(peer, k) &&
                    magnitude(value_at(c->values, c->type, k) - wanted) <=
-                       unit * (terms + root * magnitude(wanted));
+                       entry_slack(c->type, terms, wanted);
     }
     return matches;
 }

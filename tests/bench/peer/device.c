@@ -1,6 +1,6 @@
 #include "tests/bench/peer/device.h"
 
-#include "tests/bench/csr.h"
+#include "tests/support/host.h"
 #include "tests/support/tools.h"
 
 static cusparseHandle_t cusparse;
@@ -16,8 +16,22 @@ void require_cusparse(cusparseStatus_t status, const char *call) {
         errx(EXIT_FAILURE, "%s: %s", call, cusparseGetErrorString(status));
 }
 
+// Running short and declining are common. Any other failure is worth a word.
+bool accepted(cusparseStatus_t status) {
+    if (status == CUSPARSE_STATUS_SUCCESS)
+        return true;
+    if (status != CUSPARSE_STATUS_INSUFFICIENT_RESOURCES && status != CUSPARSE_STATUS_NOT_SUPPORTED)
+        warnx("a method of cuSPARSE failed: %s", cusparseGetErrorString(status));
+    cudaGetLastError();
+    return false;
+}
+
 const Peer *peer_open(void) {
-    static const Peer peer = {.spgemm = peer_spgemm, .upload = peer_upload};
+    static const Peer peer = {.upload = peer_upload,
+                              .convert = peer_convert,
+                              .spgemm = peer_spgemm,
+                              .spgemm_reuse = peer_spgemm_reuse,
+                              .dense = peer_dense};
     require_cuda(cudaSetDevice(0), "the peer needs a GPU (--no-peer times ours alone)");
     uint64_t keep_all = UINT64_MAX;
     REQUIRE_CUDA(cudaDeviceGetDefaultMemPool(&pool, 0));
@@ -31,11 +45,16 @@ cusparseHandle_t device_cusparse(void) {
 }
 
 cudaDataType device_type(sp_type type) {
-    static const cudaDataType types[] = {[SP_F32] = CUDA_R_32F,
-                                         [SP_F64] = CUDA_R_64F,
-                                         [SP_C64] = CUDA_C_32F,
-                                         [SP_C128] = CUDA_C_64F};
+    static const cudaDataType types[] = {
+        [SP_F32] = CUDA_R_32F,  [SP_F64] = CUDA_R_64F, [SP_C64] = CUDA_C_32F,
+        [SP_C128] = CUDA_C_64F, [SP_F16] = CUDA_R_16F, [SP_BF16] = CUDA_R_16BF};
     return types[type];
+}
+
+Scalars device_scalars(sp_type type) {
+    Scalars scalars = {0};
+    value_put(scalars.one, type, 0, 1);
+    return scalars;
 }
 
 // It never gives NULL, which cuSPARSE would take as a question about the size.
@@ -61,37 +80,15 @@ void device_trim(void) {
     REQUIRE_CUDA(cudaMemPoolTrimTo(pool, 0));
 }
 
-void device_csr_describe(DeviceCsr *matrix, const sp_host_matrix *shape) {
-    REQUIRE_CUSPARSE(cusparseCreateCsr(&matrix->descriptor, shape->rows, shape->cols, shape->nnz,
-                                       matrix->offsets, matrix->cols, matrix->values,
-                                       CUSPARSE_INDEX_32I, CUSPARSE_INDEX_32I,
-                                       CUSPARSE_INDEX_BASE_ZERO, device_type(shape->type)));
-}
-
-DeviceCsr device_csr_new(const sp_host_matrix *host) {
-    DeviceCsr matrix = {0};
-    if (!device_allocate(&matrix.offsets, csr_offset_bytes(host)) ||
-        !device_allocate(&matrix.cols, csr_index_bytes(host)) ||
-        !device_allocate(&matrix.values, csr_value_bytes(host)))
+void *device_copy_of(const void *host, size_t bytes) {
+    void *device;
+    if (!device_allocate(&device, bytes))
         errx(EXIT_FAILURE, "the peer's operand does not fit on the device");
-    device_csr_write(&matrix, host);
-    device_csr_describe(&matrix, host);
-    return matrix;
-}
-
-static void write_array(void *device, const void *host, size_t bytes) {
     REQUIRE_CUDA(cudaMemcpy(device, host, bytes, cudaMemcpyHostToDevice));
+    return device;
 }
 
-void device_csr_write(const DeviceCsr *matrix, const sp_host_matrix *host) {
-    write_array(matrix->offsets, host->offsets, csr_offset_bytes(host));
-    write_array(matrix->cols, host->col_indices, csr_index_bytes(host));
-    write_array(matrix->values, host->values, csr_value_bytes(host));
-    // A copy from pageable memory returns once it is staged.
-    REQUIRE_CUDA(cudaDeviceSynchronize());
-}
-
-static void *read_array(const void *device, size_t bytes) {
+void *host_copy_of(const void *device, size_t bytes) {
     void *host = malloc(bytes ? bytes : 1);
     if (!host)
         err(EXIT_FAILURE, "cannot hold the peer's result");
@@ -99,20 +96,11 @@ static void *read_array(const void *device, size_t bytes) {
     return host;
 }
 
-sp_host_matrix device_csr_read(const DeviceCsr *matrix, sp_type type) {
-    sp_host_matrix host = {.format = SP_CSR, .type = type};
-    REQUIRE_CUSPARSE(cusparseSpMatGetSize(matrix->descriptor, &host.rows, &host.cols, &host.nnz));
-    host.offsets = read_array(matrix->offsets, csr_offset_bytes(&host));
-    host.col_indices = read_array(matrix->cols, csr_index_bytes(&host));
-    host.values = read_array(matrix->values, csr_value_bytes(&host));
-    return host;
+bool workspace_reserve(Workspace *workspace) {
+    return device_allocate(&workspace->memory, workspace->bytes);
 }
 
-void device_csr_free(DeviceCsr *matrix) {
-    if (matrix->descriptor)
-        REQUIRE_CUSPARSE(cusparseDestroySpMat(matrix->descriptor));
-    matrix->descriptor = NULL;
-    device_free(&matrix->offsets);
-    device_free(&matrix->cols);
-    device_free(&matrix->values);
+void workspace_free(Workspace *workspace) {
+    device_free(&workspace->memory);
+    workspace->bytes = 0;
 }

@@ -1,11 +1,6 @@
-// cuSPARSE's SpGEMM. Each algorithm is tried, and the fastest is timed.
-#include <math.h>
-
-#include "proto/clock.h"
-#include "tests/bench/csr.h"
+// cuSPARSE's SpGEMM. Both products of a triple use the same algorithm.
+#include "tests/bench/peer/contest.h"
 #include "tests/bench/peer/device.h"
-#include "tests/bench/samples.h"
-#include "tests/support/host.h"
 #include "tests/support/tools.h"
 
 typedef struct Algorithm {
@@ -21,44 +16,31 @@ static const Algorithm algorithms[] = {
     {"cuSPARSE ALG3 0.2", CUSPARSE_SPGEMM_ALG3, 0.2F},
 };
 
-typedef struct Workspace {
-    void *memory;
-    size_t bytes;
-} Workspace;
-
 typedef struct Product {
-    DeviceCsr a, b, c;
-    sp_host_matrix shape;                   // of C, with no entries
-    _Alignas(16) uint8_t one[16], zero[16]; // each holds a value of C's type
+    const DeviceCsr *a, *b;
+    DeviceCsr c;
+    Scalars scalars;
     const Algorithm *algorithm;
     cusparseSpGEMMDescr_t plan;
     Workspace estimate, compute, memory_estimate;
 } Product;
 
+typedef struct Job {
+    const Factors *factors;
+    DeviceCsr outer, a, b;
+    Product products[2]; // A B, and outer (A B)
+} Job;
+
 // The arguments with which every phase starts.
 #define PHASE(p)                                                                           \
     device_cusparse(), CUSPARSE_OPERATION_NON_TRANSPOSE, CUSPARSE_OPERATION_NON_TRANSPOSE, \
-        (p)->one, (p)->a.descriptor, (p)->b.descriptor, (p)->zero, (p)->c.descriptor,      \
-        device_type((p)->shape.type), (p)->algorithm->id, (p)->plan
-
-// A failure only rules the algorithm out. Running short is common, and any other is worth a word.
-static bool accepted(cusparseStatus_t status) {
-    if (status == CUSPARSE_STATUS_SUCCESS)
-        return true;
-    if (status != CUSPARSE_STATUS_INSUFFICIENT_RESOURCES)
-        warnx("an algorithm of cuSPARSE failed: %s", cusparseGetErrorString(status));
-    cudaGetLastError();
-    return false;
-}
-
-static bool reserve(Workspace *workspace) {
-    return device_allocate(&workspace->memory, workspace->bytes);
-}
+        (p)->scalars.one, (p)->a->descriptor, (p)->b->descriptor, (p)->scalars.zero,       \
+        (p)->c.descriptor, device_type((p)->c.shape.type), (p)->algorithm->id, (p)->plan
 
 static bool estimate_work(Product *p) {
     Workspace *space = &p->estimate;
     return accepted(cusparseSpGEMM_workEstimation(PHASE(p), &space->bytes, NULL)) &&
-           reserve(space) &&
+           workspace_reserve(space) &&
            accepted(cusparseSpGEMM_workEstimation(PHASE(p), &space->bytes, space->memory));
 }
 
@@ -70,101 +52,71 @@ static bool estimate_memory(Product *p) {
     float chunk = p->algorithm->chunk_fraction;
     bool done =
         accepted(cusparseSpGEMM_estimateMemory(PHASE(p), chunk, &space->bytes, NULL, NULL)) &&
-        reserve(space) &&
+        workspace_reserve(space) &&
         accepted(cusparseSpGEMM_estimateMemory(PHASE(p), chunk, &space->bytes, space->memory,
                                                &p->compute.bytes));
-    device_free(&space->memory);
+    workspace_free(space);
     return done;
 }
 
-static bool copy_result(Product *p) {
-    DeviceCsr *c = &p->c;
-    sp_host_matrix size = p->shape;
-    REQUIRE_CUSPARSE(cusparseSpMatGetSize(c->descriptor, &size.rows, &size.cols, &size.nnz));
-    if (!device_allocate(&c->cols, csr_index_bytes(&size)) ||
-        !device_allocate(&c->values, csr_value_bytes(&size)))
-        return false;
-    REQUIRE_CUSPARSE(cusparseCsrSetPointers(c->descriptor, c->offsets, c->cols, c->values));
-    return accepted(cusparseSpGEMM_copy(PHASE(p)));
-}
-
 static bool multiply(Product *p) {
-    if (!device_allocate(&p->c.offsets, csr_offset_bytes(&p->shape)))
+    if (!device_csr_begin(&p->c, p->a->shape.type, p->a->shape.rows, p->b->shape.cols))
         return false;
-    device_csr_describe(&p->c, &p->shape);
     REQUIRE_CUSPARSE(cusparseSpGEMM_createDescr(&p->plan));
-    return estimate_work(p) && estimate_memory(p) && reserve(&p->compute) &&
+    return estimate_work(p) && estimate_memory(p) && workspace_reserve(&p->compute) &&
            accepted(cusparseSpGEMM_compute(PHASE(p), &p->compute.bytes, p->compute.memory)) &&
-           copy_result(p);
+           device_csr_make_room(&p->c) && accepted(cusparseSpGEMM_copy(PHASE(p)));
 }
 
-static void release(Product *p) {
-    device_free(&p->estimate.memory);
-    device_free(&p->compute.memory);
-    p->estimate.bytes = p->compute.bytes = p->memory_estimate.bytes = 0;
-    if (p->plan)
-        REQUIRE_CUSPARSE(cusparseSpGEMM_destroyDescr(p->plan));
-    p->plan = NULL;
-    device_csr_free(&p->c);
-    REQUIRE_CUDA(cudaDeviceSynchronize());
-}
-
-// Gives infinity if the algorithm refuses. The result stays until the next run.
-static double time_once(Product *p, const Algorithm *algorithm) {
-    release(p);
-    p->algorithm = algorithm;
-    int64_t start = clock_ns();
-    bool done = multiply(p);
-    REQUIRE_CUDA(cudaDeviceSynchronize());
-    return done ? ms_since(start) : INFINITY;
-}
-
-static const Algorithm *find_fastest(Product *p) {
-    const Algorithm *fastest = NULL;
-    double least = INFINITY;
-    for (int i = 0; i < COUNT_OF(algorithms); i++) {
-        // The first run loads kernels and grows the pool.
-        double ms = time_once(p, &algorithms[i]);
-        if (isfinite(ms))
-            ms = fmin(ms, time_once(p, &algorithms[i]));
-        if (ms < least) {
-            least = ms;
-            fastest = &algorithms[i];
-        }
+static void release_run(Job *job) {
+    for (Product *p = job->products; p < job->products + COUNT_OF(job->products); p++) {
+        workspace_free(&p->estimate);
+        workspace_free(&p->compute);
+        if (p->plan)
+            REQUIRE_CUSPARSE(cusparseSpGEMM_destroyDescr(p->plan));
+        p->plan = NULL;
+        device_csr_free(&p->c);
     }
-    return fastest;
+    if (job->factors->b_from_a)
+        device_csr_free(&job->b);
 }
 
-static Timing time_fastest(Product *p, int runs) {
-    const Algorithm *fastest = find_fastest(p);
-    if (!fastest) {
-        warnx("every algorithm of cuSPARSE refuses this product");
-        return (Timing){0};
-    }
-    Samples samples = {.runs = runs};
-    while (samples_wanted(&samples)) {
-        double ms = time_once(p, fastest);
-        if (!isfinite(ms))
-            errx(EXIT_FAILURE, "%s refuses a product that it has made before", fastest->name);
-        samples_add(&samples, ms);
-    }
-    return (Timing){samples_median(&samples), fastest->name};
+static const char *set_up(void *context, int method) {
+    Job *job = context;
+    release_run(job);
+    job->products[0].algorithm = job->products[1].algorithm = &algorithms[method];
+    return algorithms[method].name;
 }
 
-Timing peer_spgemm(const sp_host_matrix *a, const sp_host_matrix *b, int runs, sp_host_matrix *c) {
-    Product product = {.shape = {.type = a->type, .rows = a->rows, .cols = b->cols}};
-    value_put(product.one, a->type, 0, 1);
-    product.a = device_csr_new(a);
-    product.b = b == a ? product.a : device_csr_new(b);
+static bool call(void *context) {
+    Job *job = context;
+    if (job->factors->b_from_a) {
+        if (!device_csr_transpose(&job->a, &job->b))
+            return false;
+        device_csr_describe(&job->b);
+    }
+    return multiply(&job->products[0]) && (!job->factors->outer || multiply(&job->products[1]));
+}
 
-    Timing timing = time_fastest(&product, runs);
-    if (timing.method && c)
-        *c = device_csr_read(&product.c, a->type);
+Timing peer_spgemm(const Factors *factors, int runs, sp_host_matrix *result) {
+    Job job = {.factors = factors, .a = device_csr_new(factors->a)};
+    bool is_square = factors->b == factors->a;
+    if (!is_square && !factors->b_from_a)
+        job.b = device_csr_new(factors->b);
+    if (factors->outer)
+        job.outer = device_csr_new(factors->outer);
+    Scalars scalars = device_scalars(factors->a->type);
+    job.products[0] = (Product){.a = &job.a, .b = is_square ? &job.a : &job.b, .scalars = scalars};
+    job.products[1] = (Product){.a = &job.outer, .b = &job.products[0].c, .scalars = scalars};
 
-    release(&product);
-    device_csr_free(&product.a);
-    if (b != a)
-        device_csr_free(&product.b);
+    Timing timing = contest_run(&(Contest){&job, COUNT_OF(algorithms), 1, set_up, call}, runs);
+    if (timing.method && result)
+        *result = device_csr_read(&job.products[factors->outer ? 1 : 0].c);
+
+    release_run(&job);
+    device_csr_free(&job.outer);
+    device_csr_free(&job.a);
+    device_csr_free(&job.b);
     device_trim();
     return timing;
 }
