@@ -1,11 +1,12 @@
 pkg_check_modules(CHECK REQUIRED IMPORTED_TARGET check)
 
 # What spbench shares with the suites. It does not need check.
-add_library(test_tools STATIC support/host.c support/random.c support/scratch.c)
+add_library(test_tools STATIC support/half.c support/host.c support/random.c support/scratch.c)
 target_include_directories(test_tools PUBLIC ${PROJECT_SOURCE_DIR}/client_lib ${PROJECT_SOURCE_DIR}/proto)
 target_link_libraries(test_tools PUBLIC spproto m)
 
-add_library(test_suite STATIC support/expected.c support/reference.c support/suite.c)
+add_library(test_suite STATIC
+  support/arrays.c support/compare.c support/expected.c support/reference.c support/suite.c)
 target_link_libraries(test_suite PUBLIC test_tools PkgConfig::CHECK Threads::Threads)
 
 # sp_add_suite(NAME SOURCES ... [LIBRARIES ...] [LABELS ...]) builds bin/test_NAME, which runs the

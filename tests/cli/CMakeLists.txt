@@ -1,4 +1,6 @@
-sp_add_suite(library SOURCES library.c LIBRARIES test_server)
+sp_add_suite(library
+  SOURCES library/calls.c library/downloads.c library/fixture.c library/pipelines.c
+  LIBRARIES test_server)
 
 # add_cli_test(NAME MODULE) runs a module of this directory with Python's unittest.
 function(add_cli_test name module)
@@ -9,7 +11,8 @@ endfunction()
 
 add_cli_test(cli_usage test_usage)
 add_cli_test(cli_matrices test_matrices)
-set_tests_properties(cli_matrices PROPERTIES LABELS backend)
+add_cli_test(cli_products test_products)
+set_tests_properties(cli_matrices cli_products PROPERTIES LABELS backend)
 add_cli_test(cli_connection test_connection)
 add_cli_test(cli_own_server test_own_server)
 

@@ -1,55 +1,14 @@
-"""The commands on matrices. They share one server, whose backend is $SP_TEST_BACKEND, or auto."""
+"""The commands that move, convert and describe matrices."""
 
-import contextlib
 import os
 import random
 
-from harness import (
-    BUILD,
-    SQUARE_OUTPUT,
-    CliTest,
-    Entries,
-    multiply,
-    read_entries,
-    read_rows,
-    running_server,
-    transpose,
-    write_matrix,
-)
-
-A: Entries = {(1, 1): 1, (1, 2): 2, (2, 2): 3, (3, 1): 4, (3, 3): 5}
-WIDE: Entries = {(1, 4): 2, (2, 1): -1, (2, 4): 0.5}
-
-shared = contextlib.ExitStack()
-shared_env: dict[str, str] = {}
+from harness import Entries, read_entries, read_rows, transpose, write_matrix
+from shared_server import WIDE, A, MatrixTest, start_shared_server
 
 
 def setUpModule() -> None:
-    backend = os.environ.get("SP_TEST_BACKEND", "auto")
-    shared_env["SPSERVER_ADDRESS"] = shared.enter_context(running_server("--backend", backend))
-
-
-def tearDownModule() -> None:
-    shared.close()
-
-
-class MatrixTest(CliTest):
-    def setUp(self) -> None:
-        super().setUp()
-        self.env |= shared_env
-        write_matrix(self.work / "A.mtx", (3, 3), A)
-        write_matrix(self.work / "wide.mtx", (2, 4), WIDE)
-
-    def tearDown(self) -> None:
-        if names := self.names():
-            self.ok("rm", "--", *names)
-
-    def names(self) -> list[str]:
-        return [matrix["name"] for matrix in self.json("ls")["matrices"]]
-
-    def entries(self, operand: str) -> Entries:
-        self.ok("download", operand, "fetched.mtx", "--replace")
-        return read_entries(self.work / "fetched.mtx")
+    start_shared_server()
 
 
 class Upload(MatrixTest):
@@ -117,43 +76,36 @@ class Upload(MatrixTest):
         self.assertEqual(self.names(), [])
 
 
-class Spgemm(MatrixTest):
-    def test_the_main_job_gives_a_temporary_name(self) -> None:
-        self.ok("upload", "A.mtx")
-        line = self.ok("spgemm", "A", "A")
-        self.assertRegex(line, r" 3 x 3   6 entries   csr f64 .* ms on .*\(kept for an hour; --as")
-        self.assertEqual(self.entries(line.split()[0]), multiply(A, A))
-        self.assertIn("(60 min left)", self.ok("ls"))
+class Convert(MatrixTest):
+    def test_every_format_reaches_a_file(self) -> None:
+        for form in ("csr", "csc", "coo", "sell", "bsr --block 1", "bell --block 1"):
+            with self.subTest(form):
+                matrix = self.json("convert", "wide.mtx", "--format", *form.split(), "-o", "out.mtx", "--replace")
+                self.assertEqual(matrix["format"], form.split()[0])
+                self.assertEqual(read_entries(self.work / "out.mtx"), WIDE)
 
-    def test_a_named_product(self) -> None:
-        self.ok("upload", "wide.mtx")
-        product = self.json("spgemm", "wide.T", "wide", "--as", "C")
-        self.assertEqual(product["backend"], self.json("status")["backend"])
-        self.assertGreater(product["compute_ms"], 0)
-        self.assertNotIn("expires_in_s", product)
-        self.assertEqual(self.entries("C"), multiply(transpose(WIDE), WIDE))
+    def test_a_block_holds_zeros_but_nothing_beyond_the_shape(self) -> None:
+        matrix = self.json("upload", "A.mtx", "--format", "bsr", "--block", "2")
+        self.assertEqual((matrix["block"], matrix["nnz"]), (2, 7))
+        self.assertEqual(self.entries("A"), A | {(2, 1): 0, (3, 2): 0})
+        self.assertIn("  block     2 x 2\n", self.ok("info", "A"))
 
-    def test_from_files_to_a_file_leaves_no_name(self) -> None:
-        product = self.json("spgemm", "-o", "C.mtx.gz", "A.mtx", "./A.mtx.T")
-        self.assertEqual((product["name"], product["file"]), (None, "C.mtx.gz"))
-        self.assertEqual(read_entries(self.work / "C.mtx.gz"), multiply(A, transpose(A)))
-        self.assertEqual(self.names(), [])
+    def test_a_transpose_gets_a_fresh_name(self) -> None:
+        name = self.ok("convert", "wide.mtx.T", "--format", "sell").split()[0]
+        self.assertEqual(self.entries(name), transpose(WIDE))
+        self.assertIn("  slice     32 rows\n", self.ok("info", name))
 
-    def test_a_file_given_twice_is_read_once(self) -> None:
-        piped = (self.work / "A.mtx").read_text()
-        self.succeeded(self.spclient("spgemm", "/dev/stdin.T", "/dev/stdin", "--as=C", input=piped))
-        self.assertEqual(self.entries("C"), multiply(transpose(A), A))
+    def test_16_bit_values_round_once_and_are_written_exactly(self) -> None:
+        write_matrix(self.work / "x.mtx", (1, 1), {(1, 1): 0.1})
+        for kind, value in {"f16": 1638 / 2**14, "bf16": 205 / 2**11}.items():
+            self.ok("convert", "x.mtx", "--type", kind, "--as", kind)
+            self.assertEqual(self.entries(kind), {(1, 1): value})
 
-    def test_shapes_that_do_not_fit(self) -> None:
-        self.ok("upload", "wide.mtx")
-        self.assertRegex(self.fails("spgemm", "wide", "wide"), r"4 is not 2\. Did you mean wide\.T")
-        self.assertEqual(self.names(), ["wide"])
-
-    def test_an_unknown_kernel(self) -> None:
-        self.assertIn("kernel", self.fails("spgemm", "A.mtx", "A.mtx", "--kernel", "frob"))
-
-    def test_the_example_program(self) -> None:
-        self.assertEqual(self.succeeded(self.execute(BUILD / "bin/square")), SQUARE_OUTPUT)
+    def test_a_type_lets_a_file_operand_round_its_integers(self) -> None:
+        (self.work / "n.mtx").write_text(f"%%MatrixMarket matrix coordinate integer general\n1 1 1\n1 1 {2**53 + 1}\n")
+        self.assertIn("--type f64", self.fails("convert", "n.mtx"))
+        self.ok("convert", "n.mtx", "--type", "f64", "--as", "n")
+        self.assertEqual(self.entries("n"), {(1, 1): 2**53})
 
 
 class Operands(MatrixTest):

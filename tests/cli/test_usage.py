@@ -7,7 +7,22 @@ from pathlib import Path
 
 from harness import EXAMPLES, CliTest
 
-COMMANDS = ["upload", "download", "spgemm", "ls", "info", "rm", "status", "start", "stop"]
+COMMANDS = [
+    "upload",
+    "download",
+    "convert",
+    "multiply",
+    "spgemm",
+    "spmm",
+    "spmv",
+    "prepare",
+    "ls",
+    "info",
+    "rm",
+    "status",
+    "start",
+    "stop",
+]
 
 
 class Help(CliTest):
@@ -47,6 +62,12 @@ class Misuse(CliTest):
             "spgemm A A --as B --as C": "--as is given twice",
             "spgemm A A --as ''": "--as cannot be empty",
             "spgemm A A --as a.b": "a.b is not a name",
+            "spgemm A A --beta 2": "--beta needs --add",
+            "spgemm A A --complement": "--complement needs --mask",
+            "spgemm A A --dry-run -o C.mtx": "--dry-run cannot go with --output",
+            "spgemm A A --min 1+i": "--min takes a finite real number",
+            "spgemm A A --mask @x": "not a handle",
+            "spmv A x --top 1": "spmv has no use for --top",
             "upload A.mtx --type f128": "--type takes f32, ",
             "upload .mtx": "give one with --as",
             "info ''": "an operand has 1 to",
@@ -58,6 +79,15 @@ class Misuse(CliTest):
         }.items():
             with self.subTest(line):
                 self.assertIn(cause, self.fails(*shlex.split(line), status=2))
+
+    def test_malformed_numbers(self) -> None:
+        for option, texts in {
+            "--alpha": ("x", "-", "1+", "1+2", "2i+1", "1+2ii", "1+-2i", "1 2i", "1,5", "nan", "1e999", "1+infi"),
+            "--top": ("0", "-1", "1.5", "1k", " 1", str(2**63)),
+        }.items():
+            for text in texts:
+                with self.subTest(f"{option} {text}"):
+                    self.assertIn(f"{option} takes a", self.fails("spgemm", "A", "A", option, text, status=2))
 
     def test_json_applies_to_a_fault_before_it(self) -> None:
         self.assertEqual(self.json_error("--frob", "ls", status=2)["status"], "usage")

@@ -1,10 +1,22 @@
-add_library(test_fixture STATIC fixture.c matrices.c)
+add_library(test_fixture STATIC fixture.c matrices.c problem.c)
 target_link_libraries(test_fixture PUBLIC test_server test_suite)
 
 # The label `backend` marks the suites that follow $SP_TEST_BACKEND.
 sp_add_suite(kernels SOURCES spgemm/kernels.c spgemm/rows.c LIBRARIES test_fixture LABELS backend)
 sp_add_suite(spgemm SOURCES spgemm/products.c spgemm/rows.c LIBRARIES test_fixture LABELS backend)
-sp_add_suite(large SOURCES spgemm/large.c LIBRARIES test_fixture LABELS backend large)
+sp_add_suite(grid
+  SOURCES grid/combinations.c grid/options.c grid/special_values.c grid/suite.c
+  LIBRARIES test_fixture LABELS backend)
+sp_add_suite(dense_kernels
+  SOURCES dense/blocks.c dense/each_kernel.c dense/patterns.c dense/suite.c dense/tuning.c
+    dense/widths.c
+  LIBRARIES test_fixture LABELS backend)
+sp_add_suite(formats
+  SOURCES formats/arrays.c formats/bad_arrays.c formats/conversions.c formats/derived_forms.c
+    formats/downloads.c formats/new_values.c formats/rounding.c formats/suite.c
+  LIBRARIES test_fixture LABELS backend)
+sp_add_suite(known_faults SOURCES known_faults.c LIBRARIES test_fixture LABELS backend)
+sp_add_suite(large SOURCES large.c LIBRARIES test_fixture LABELS backend large)
 sp_add_suite(public_matrices SOURCES public_matrices.c LIBRARIES test_fixture spfile LABELS backend)
 sp_add_suite(upload
   SOURCES upload/entries.c upload/layouts.c upload/refusals.c upload/suite.c upload/transposes.c

@@ -6,7 +6,7 @@
 #include <string.h>
 
 TestServer server;
-sp_connection *db;
+_Thread_local sp_connection *db;
 
 static bool stop_server(void) {
     return test_server_stop(&server);
@@ -58,8 +58,24 @@ TCase *server_case(Suite *suite, const char *name) {
 void assert_refusal(sp_status found, sp_status status, const char *words, const char *call) {
     const char *message = found ? sp_error_message(db) : "";
     ck_assert_msg(found == status && *message && strstr(message, words),
-                  "%s gave %s \"%s\", not %s with \"%s\"", call, sp_status_name(found), message,
-                  sp_status_name(status), words);
+                  "%s%s gave %s \"%s\", not %s with \"%s\"", noted_case(), call,
+                  sp_status_name(found), message, sp_status_name(status), words);
+}
+
+void assert_message_gives_size(double bytes) {
+    static const char *const units[] = {" kB", " MB", " GB", " TB", " PB", " EB"};
+    const char *message = sp_error_message(db);
+    for (const char *word = message; word; word = strpbrk(word + 1, " (")) {
+        char *unit;
+        double size = strtod(word + 1, &unit);
+        for (int i = 0; i < COUNT_OF(units); i++) {
+            size *= 1000;
+            if (strncmp(unit, units[i], strlen(units[i])) == 0 && size >= 0.99 * bytes &&
+                size <= 1.34 * bytes)
+                return;
+        }
+    }
+    ck_abort_msg("%s\"%s\" does not give a size of %.3g bytes", noted_case(), message, bytes);
 }
 
 sp_status try_upload(const Reference *matrix, sp_host_matrix form, const sp_options *options,
@@ -89,10 +105,58 @@ sp_matrix upload_text(const char *text, sp_type type, const sp_options *options)
     return result;
 }
 
+sp_matrix upload_arrays(const sp_host_matrix *host) {
+    sp_matrix matrix;
+    assert_ok(sp_upload(db, host, &(sp_options){.format = host->format}, &matrix));
+    return matrix;
+}
+
+sp_matrix upload_in(const Reference *matrix, sp_format format, sp_type type) {
+    return upload_as(matrix, form_of(format, type), &(sp_options){.format = format});
+}
+
+sp_matrix upload_text_in(const char *text, sp_format format, sp_type type) {
+    Reference matrix = matrix_of(text);
+    sp_matrix result = upload_in(&matrix, format, type);
+    reference_free(&matrix);
+    return result;
+}
+
+sp_matrix with_values(sp_matrix uploaded, const Reference *entries, sp_type type) {
+    void *values = allocate(entries->count, sp_type_size(type));
+    for (int64_t k = 0; k < entries->count; k++)
+        value_put(values, type, k, entries->entries[k].value);
+    sp_matrix result;
+    assert_ok(sp_with_values(db, uploaded, values, type, entries->count,
+                             &(sp_options){.type = type}, &result));
+    free(values);
+    return result;
+}
+
 sp_matrix multiply(sp_matrix a, sp_matrix b, const char *kernel) {
+    return multiply_with(a, b, (sp_options){.kernel = kernel});
+}
+
+sp_matrix multiply_with(sp_matrix a, sp_matrix b, sp_options options) {
     sp_matrix product;
-    assert_ok(sp_spgemm(db, a, b, &(sp_options){.kernel = kernel}, &product));
+    assert_ok(sp_multiply(db, a, b, &options, &product));
     return product;
+}
+
+sp_matrix convert(sp_matrix matrix, sp_options options) {
+    sp_matrix result;
+    assert_ok(sp_convert(db, matrix, &options, &result));
+    return result;
+}
+
+sp_host_matrix download(sp_matrix matrix) {
+    sp_host_matrix host;
+    assert_ok(sp_download(db, matrix, &host));
+    return host;
+}
+
+void release(sp_matrix matrix) {
+    assert_ok(sp_release(db, matrix));
 }
 
 sp_info describe(sp_matrix matrix) {
@@ -101,24 +165,53 @@ sp_info describe(sp_matrix matrix) {
     return info;
 }
 
+uint64_t derived_bytes(sp_matrix matrix, const char *kind) {
+    sp_info info = describe(matrix);
+    for (int i = 0; i < info.derived_count; i++)
+        if (strcmp(info.derived[i].kind, kind) == 0)
+            return info.derived[i].bytes;
+    return 0;
+}
+
 void assert_stored(sp_matrix matrix, sp_format format, sp_type type, const Reference *expected) {
-    sp_host_matrix host;
-    assert_ok(sp_download(db, matrix, &host));
-    ck_assert_int_eq(host.format, format ? format : host.format);
-    ck_assert_int_eq(host.type, type);
-    ck_assert_int_eq(host.base, 0);
-    ck_assert_int_eq(host.symmetry, SP_GENERAL);
+    sp_host_matrix host = download(matrix);
+    format = format ? format : host.format;
+    ck_assert_msg(host.format == format && host.type == type && !host.base && !host.symmetry,
+                  "%sit is %s %s based at %d, not %s %s", noted_case(), sp_format_name(host.format),
+                  sp_type_name(host.type), host.base, sp_format_name(format), sp_type_name(type));
     assert_matches(&host, expected);
     sp_host_free(&host);
 }
 
 void assert_text(sp_matrix matrix, const char *text) {
     Reference expected = matrix_of(text);
-    sp_host_matrix host;
-    assert_ok(sp_download(db, matrix, &host));
+    sp_host_matrix host = download(matrix);
     assert_matches(&host, &expected);
     sp_host_free(&host);
     reference_free(&expected);
+}
+
+void assert_converted(sp_matrix stored, const Reference *entries, sp_host_matrix form,
+                      sp_format format, sp_type type) {
+    sp_info info = describe(stored);
+    Reference passed =
+        reference_held_as(entries, form.format == SP_DENSE ? SP_CSR : form.format, form.block);
+    Reference held = reference_held_as(&passed, format, info.block);
+    assert_stored(stored, format, type, &held);
+    ck_assert_msg(info.nnz == held.count, "%snnz is %" PRId64 ", not %" PRId64, noted_case(),
+                  info.nnz, held.count);
+    reference_free(&passed);
+    reference_free(&held);
+}
+
+void assert_same_bits(sp_matrix first, sp_matrix second) {
+    sp_host_matrix one = download(first), other = download(second);
+    int64_t count = host_value_count(&one);
+    ck_assert(count > 0 && count == host_value_count(&other) && one.type == other.type);
+    ck_assert_msg(memcmp(one.values, other.values, count * sp_type_size(one.type)) == 0,
+                  "%sthe bits differ", noted_case());
+    sp_host_free(&one);
+    sp_host_free(&other);
 }
 
 sp_matrix upload_ones(int64_t rows, int64_t cols, sp_type type, const char *name) {
@@ -146,9 +239,7 @@ static void check_uniform(void *context, int64_t row, int64_t col, double comple
 }
 
 void assert_full_of(sp_matrix matrix, int64_t rows, int64_t cols, double value) {
-    sp_host_matrix host;
-    assert_ok(sp_download(db, matrix, &host));
-    ck_assert_int_eq(host.format, SP_CSR);
+    sp_host_matrix host = download(matrix);
     Uniform uniform = {.cols = cols, .value = value};
     host_visit(&host, check_uniform, &uniform);
     ck_assert_int_eq(uniform.seen, rows * cols);
@@ -164,10 +255,10 @@ typedef struct Worker {
 
 static void *run_worker(void *argument) {
     Worker *worker = argument;
-    sp_connection *connection = connect_to(&server, NULL);
+    db = connect_to(&server, NULL);
     pthread_barrier_wait(worker->start);
-    worker->work(connection, worker->number);
-    sp_disconnect(connection);
+    worker->work(worker->number);
+    sp_disconnect(db);
     return NULL;
 }
 
@@ -183,6 +274,10 @@ void run_together(int count, Work *work) {
         pthread_join(workers[i].thread, NULL);
     pthread_barrier_destroy(&start);
     free(workers);
+}
+
+bool on_gpu(void) {
+    return strcmp(server.backend, "cuda") == 0;
 }
 
 sp_server_info report(void) {

@@ -107,20 +107,19 @@ START_TEST(a_signal_ends_it_cleanly) {
 END_TEST
 
 // Number 0 sends the signal, once it has seen the server at work.
-static void work_until_the_end(sp_connection *connection, int number) {
+static void work_until_the_end(int number) {
     sp_status status = SP_OK;
     for (int round = 0; !status; round++) {
         sp_matrix a = sp_by_name("A");
         sp_host_matrix host = {0};
-        status = number % 2 ? sp_spgemm(connection, a, a, NULL, NULL)
-                            : sp_download(connection, a, &host);
+        status = number % 2 ? sp_spgemm(db, a, a, NULL, NULL) : sp_download(db, a, &host);
         if (!status && host.values)
-            status = sp_upload(connection, &host, NULL, NULL);
+            status = sp_upload(db, &host, NULL, NULL);
         sp_host_free(&host);
         if (number == 0 && round == 5)
             kill(server.pid, SIGTERM);
     }
-    ck_assert_msg(status == SP_ERROR_CONNECTION, "%s", sp_error_message(connection));
+    ck_assert_msg(status == SP_ERROR_CONNECTION, "%s", sp_error_message(db));
 }
 
 START_TEST(a_signal_ends_it_cleanly_under_load) {

@@ -2,8 +2,38 @@
 
 #include <math.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "tests/support/suite.h"
+
+sp_host_matrix random_form(Random *random, sp_format format, sp_type type,
+                           const Reference *matrix) {
+    static const int widths[] = {0, 32, 64};
+    static const int64_t blocks[] = {1, 2, 3, 4, 5, 8}, slices[] = {1, 2, 7, 32};
+    sp_host_matrix form = form_of(format, type);
+    if (format == SP_DENSE || format == SP_BSR)
+        form.order = (sp_order)random_below(random, SP_COL_ORDER + 1);
+    if (format == SP_DENSE) {
+        int64_t length = form.order == SP_COL_ORDER ? matrix->rows : matrix->cols;
+        form.leading = random_below(random, 2) ? 0 : length + random_below(random, 4);
+        return form;
+    }
+    form.offset_bits = PICK(random, widths);
+    form.index_bits = matrix->cols >= INT32_MAX ? 64 : PICK(random, widths);
+    form.base = (int)random_below(random, 2);
+    if (format_has_size(format))
+        form.block = format == SP_SELL ? PICK(random, slices) : PICK(random, blocks);
+    return form;
+}
+
+sp_type promoted(sp_type a, sp_type b) {
+    if (a == b)
+        return a;
+    bool wide = type_epsilon(a) == DBL_EPSILON || type_epsilon(b) == DBL_EPSILON;
+    if (sp_type_is_complex(a) || sp_type_is_complex(b))
+        return wide ? SP_C128 : SP_C64;
+    return wide ? SP_F64 : SP_F32;
+}
 
 static Value read_value(const char **text) {
     char *end;
@@ -60,13 +90,36 @@ Reference random_entries(Random *random, int64_t rows, int64_t cols, int64_t cou
     return matrix;
 }
 
-Reference random_matrix(Random *random, int64_t rows, int64_t cols, int64_t count, sp_type type) {
-    Reference matrix = random_entries(random, rows, cols, count, type);
-    reference_sort(&matrix);
-    for (int64_t k = 0; k < matrix.count; k++) {
-        matrix.entries[k].value = random_value(random, type);
-        matrix.entries[k].slack = 0;
+void randomize(Random *random, Reference *matrix, sp_type type) {
+    for (int64_t k = 0; k < matrix->count; k++) {
+        matrix->entries[k].value = random_value(random, type);
+        matrix->entries[k].slack = 0;
     }
+}
+
+Reference random_matrix(Random *random, int64_t rows, int64_t cols, int64_t count, sp_type type) {
+    Reference matrix = random_entries(random, rows, cols, rows && cols ? count : 0, type);
+    reference_sort(&matrix);
+    randomize(random, &matrix, type);
+    return matrix;
+}
+
+void add_random_row(Random *random, Reference *matrix, int64_t length, int64_t first, int64_t end) {
+    length = MIN(length, end - first);
+    for (int64_t k = 0, from = first; k < length; k++) {
+        int64_t share = (end - from) / (length - k);
+        reference_add(matrix, matrix->rows, from + random_below(random, share),
+                      random_value(random, SP_C128));
+        from += share;
+    }
+    matrix->rows++;
+}
+
+Reference ragged_matrix(Random *random, int64_t rows, int64_t cols, int64_t longest) {
+    Reference matrix = {.cols = cols};
+    while (matrix.rows < rows)
+        add_random_row(random, &matrix, random_below(random, 4) ? random_size(random, longest) : 0,
+                       0, cols);
     return matrix;
 }
 

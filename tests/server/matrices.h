@@ -14,14 +14,37 @@ static const sp_type all_types[] = {SP_TYPES(AS_MEMBER)};
 static const sp_format all_formats[] = {SP_FORMATS(AS_MEMBER)};
 #undef AS_MEMBER
 
+static const sp_format sparse_formats[] = {SP_CSR, SP_CSC, SP_COO, SP_BSR, SP_BELL, SP_SELL};
+static const sp_format plain_formats[] = {SP_CSR, SP_CSC, SP_COO}; // no blocks and no padding
+static const sp_op all_ops[] = {SP_PLAIN, SP_TRANSPOSED, SP_ADJOINT};
+static const sp_order all_orders[] = {SP_ROW_ORDER, SP_COL_ORDER};
+
+#define POWER(k) (INT64_C(1) << (k))
+
 // The server's own choice, and the kernel that takes any product.
 static const char *const all_kernels[] = {NULL, "general"};
 
 #define PICK(random, array) ((array)[random_below(random, COUNT_OF(array))])
 
-static inline sp_host_matrix form_of(sp_format format, sp_type type) {
-    return (sp_host_matrix){.format = format, .type = type};
+// For a loop over every combination: takes the next choice out of a number, as a digit.
+#define TAKE(number, array) ((array)[take_digit(number, COUNT_OF(array))])
+
+static inline int take_digit(int *number, int base) {
+    int digit = *number % base;
+    *number /= base;
+    return digit;
 }
+
+static inline sp_host_matrix form_of(sp_format format, sp_type type) {
+    return (sp_host_matrix){
+        .format = format, .type = type, .block = format_has_size(format) ? 2 : 0};
+}
+
+// With any order, leading dimension, widths, base and small block that suit the matrix.
+sp_host_matrix random_form(Random *random, sp_format format, sp_type type, const Reference *matrix);
+
+// As NumPy does, and f16 with bf16 gives f32.
+sp_type promoted(sp_type a, sp_type b);
 
 // Reads rows such as "1 . 2-3i; . nan 0", in which a dot is an absent entry.
 Reference matrix_of(const char *text);
@@ -36,6 +59,15 @@ Reference random_entries(Random *random, int64_t rows, int64_t cols, int64_t cou
 
 // Sorted, with at most `count` entries, each exact in the type.
 Reference random_matrix(Random *random, int64_t rows, int64_t cols, int64_t count, sp_type type);
+
+// Adds a last row with that many entries, spread over the columns from `first` to before `end`.
+void add_random_row(Random *random, Reference *matrix, int64_t length, int64_t first, int64_t end);
+
+// Sorted, with rows of very different lengths up to `longest`, and a quarter of them empty.
+Reference ragged_matrix(Random *random, int64_t rows, int64_t cols, int64_t longest);
+
+// Gives every entry a new random value.
+void randomize(Random *random, Reference *matrix, sp_type type);
 
 // From 1 to `limit`, with each power of two as likely as the next.
 int64_t random_size(Random *random, int64_t limit);

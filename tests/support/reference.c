@@ -2,6 +2,7 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <sys/param.h>
 
 #include "tests/support/suite.h"
 
@@ -24,7 +25,7 @@ void reference_free(Reference *matrix) {
     *matrix = (Reference){0};
 }
 
-static int compare_places(const void *left, const void *right) {
+int entry_compare(const void *left, const void *right) {
     const Entry *a = left, *b = right;
     return a->row != b->row ? (a->row > b->row) - (a->row < b->row)
                             : (a->col > b->col) - (a->col < b->col);
@@ -34,17 +35,30 @@ static double magnitude(Value value) {
     return (double)(fabsl(creall(value)) + fabsl(cimagl(value)));
 }
 
+// Real numbers stay real, where complex multiplication would make NaN of Inf times 0i.
+static Value times(Value a, Value b) {
+    return cimagl(a) == 0 && cimagl(b) == 0 ? creall(a) * creall(b) : a * b;
+}
+
+bool reference_is_sorted(const Reference *matrix) {
+    for (int64_t k = 1; k < matrix->count; k++)
+        if (entry_compare(&matrix->entries[k - 1], &matrix->entries[k]) >= 0)
+            return false;
+    return true;
+}
+
 // Summed in any order, n terms are off by at most n epsilons times the sum of their magnitudes.
 void reference_sort(Reference *matrix) {
     Entry *entries = matrix->entries;
     int64_t count = matrix->count;
-    if (count)
-        qsort(entries, count, sizeof *entries, compare_places);
+    if (reference_is_sorted(matrix))
+        return;
+    qsort(entries, count, sizeof *entries, entry_compare);
     matrix->count = 0;
     for (int64_t first = 0, k; first < count; first = k) {
         Entry sum = entries[first];
         double size = magnitude(sum.value);
-        for (k = first + 1; k < count && compare_places(&sum, &entries[k]) == 0; k++) {
+        for (k = first + 1; k < count && entry_compare(&sum, &entries[k]) == 0; k++) {
             sum.value += entries[k].value;
             sum.slack += entries[k].slack;
             size += magnitude(entries[k].value);
@@ -52,6 +66,28 @@ void reference_sort(Reference *matrix) {
         if (k - first > 1)
             sum.slack += (double)(k - first) * size;
         entries[matrix->count++] = sum;
+    }
+}
+
+void reference_round(Reference *matrix, sp_type type) {
+    for (int64_t k = 0; k < matrix->count; k++)
+        matrix->entries[k].value = value_round(matrix->entries[k].value, type);
+}
+
+void reference_drop_zeros(Reference *matrix) {
+    int64_t count = matrix->count;
+    matrix->count = 0;
+    for (int64_t k = 0; k < count; k++)
+        if (matrix->entries[k].value != 0)
+            matrix->entries[matrix->count++] = matrix->entries[k];
+}
+
+void reference_scale(Reference *matrix, Value factor) {
+    for (int64_t k = 0; k < matrix->count; k++) {
+        Entry *entry = &matrix->entries[k];
+        entry->slack =
+            factor ? magnitude(factor) * (entry->slack + 3 * magnitude(entry->value)) : 0;
+        entry->value = factor ? times(factor, entry->value) : 0;
     }
 }
 
@@ -102,137 +138,111 @@ static int64_t start_of_row(const Reference *matrix, int64_t row) {
     return low;
 }
 
-static void add_scaled_row(Reference *terms, const Entry *factor, const Reference *b) {
+// The last row of a product, with a hash table from its columns to their entries.
+typedef struct Accumulator {
+    Reference product;
+    int64_t row_start;
+    int64_t size, *ends; // each is an entry's place plus one, so free unless it is past row_start
+} Accumulator;
+
+static Entry *entry_for(Accumulator *sums, int64_t row, int64_t col) {
+    uint64_t slot = (uint64_t)col * UINT64_C(0x9e3779b97f4a7c15) >> 32;
+    for (;; slot++) {
+        int64_t *end = &sums->ends[slot & (sums->size - 1)];
+        if (*end <= sums->row_start) {
+            reference_add(&sums->product, row, col, 0);
+            *end = sums->product.count;
+        }
+        if (sums->product.entries[*end - 1].col == col)
+            return &sums->product.entries[*end - 1];
+    }
+}
+
+// The slack is that of reference_sort, but for at most TERMS_MAX terms. The errors of a longer sum
+// cancel far below that, and its full bound would hide a lost term.
+static void add_scaled_row(Accumulator *sums, const Entry *factor, int64_t terms,
+                           const Reference *b) {
+    enum { TERMS_MAX = 64 };
+    double scale = (double)(2 + MIN(terms, TERMS_MAX)) * magnitude(factor->value);
     for (int64_t k = start_of_row(b, factor->col); k < b->count && b->entries[k].row == factor->col;
          k++) {
         const Entry *other = &b->entries[k];
-        append(terms, (Entry){.row = factor->row,
-                              .col = other->col,
-                              .value = factor->value * other->value,
-                              .slack = 2 * magnitude(factor->value) * magnitude(other->value)});
+        Entry *sum = entry_for(sums, factor->row, other->col);
+        sum->value += times(factor->value, other->value);
+        sum->slack += scale * magnitude(other->value);
     }
 }
 
 Reference reference_product(const Reference *a, const Reference *b) {
     ck_assert_int_eq(a->cols, b->rows);
-    Reference product = {.rows = a->rows, .cols = b->cols}, terms = {0};
-    for (int64_t k = 0; k < a->count; k++) {
-        add_scaled_row(&terms, &a->entries[k], b);
-        if (k + 1 < a->count && a->entries[k + 1].row == a->entries[k].row)
-            continue;
-        reference_sort(&terms);
-        for (int64_t i = 0; i < terms.count; i++)
-            append(&product, terms.entries[i]);
-        terms.count = 0;
+    Accumulator sums = {.product = {.rows = a->rows, .cols = b->cols}, .size = 1};
+    while (sums.size < 2 * MIN(b->cols, b->count))
+        sums.size *= 2;
+    sums.ends = allocate(sums.size, sizeof *sums.ends);
+    for (int64_t first = 0, end = 0; first < a->count; first = end) {
+        while (end < a->count && a->entries[end].row == a->entries[first].row)
+            end++;
+        for (int64_t k = first; k < end; k++)
+            add_scaled_row(&sums, &a->entries[k], end - first, b);
+        if (sums.product.count > sums.row_start)
+            reference_sort(&(Reference){.entries = sums.product.entries + sums.row_start,
+                                        .count = sums.product.count - sums.row_start});
+        sums.row_start = sums.product.count;
     }
-    reference_free(&terms);
-    return product;
+    free(sums.ends);
+    return sums.product;
 }
 
-static void fill_dense(const Reference *matrix, sp_host_matrix *host) {
-    int64_t length = host->nnz ? host_position(host, host->rows - 1, host->cols - 1) + 1 : 0;
-    void *values = allocate(length, sp_type_size(host->type));
-    for (int64_t i = 0; i < length; i++)
-        value_put(values, host->type, i, NAN);
-    for (int64_t i = 0; i < host->nnz; i++)
-        value_put(values, host->type, host_position(host, i / host->cols, i % host->cols), 0);
-    for (int64_t k = 0; k < matrix->count; k++) {
-        const Entry *entry = &matrix->entries[k];
-        value_put(values, host->type, host_position(host, entry->row, entry->col), entry->value);
-    }
-    host->values = values;
-}
-
-// Sets the offsets, and gives the place at which each row starts.
-static int64_t *fill_offsets(const Reference *matrix, sp_host_matrix *host) {
-    int64_t *starts = allocate(host->rows + 1, sizeof *starts);
-    void *offsets = allocate(host->rows + 1, index_size(host->offset_bits));
-    for (int64_t k = 0; k < matrix->count; k++)
-        starts[matrix->entries[k].row + 1]++;
-    for (int64_t row = 0; row <= host->rows; row++) {
-        starts[row] += row ? starts[row - 1] : 0;
-        index_put(offsets, host->offset_bits, row, starts[row] + host->base);
-    }
-    host->offsets = offsets;
-    return starts;
-}
-
-static void fill_sparse(const Reference *matrix, sp_host_matrix *host) {
-    int64_t *next = host->format == SP_CSR ? fill_offsets(matrix, host) : NULL;
-    void *rows = next ? NULL : allocate(host->nnz, index_size(host->index_bits));
-    void *cols = allocate(host->nnz, index_size(host->index_bits));
-    void *values = allocate(host->nnz, sp_type_size(host->type));
-    for (int64_t k = 0; k < matrix->count; k++) {
-        const Entry *entry = &matrix->entries[k];
-        int64_t place = next ? next[entry->row]++ : k;
-        if (rows)
-            index_put(rows, host->index_bits, place, entry->row + host->base);
-        index_put(cols, host->index_bits, place, entry->col + host->base);
-        value_put(values, host->type, place, entry->value);
-    }
-    free(next);
-    host->row_indices = rows;
-    host->col_indices = cols;
-    host->values = values;
-}
-
-sp_host_matrix reference_to_host(const Reference *matrix, sp_host_matrix form) {
-    bool dense = form.format == SP_DENSE;
-    form.rows = matrix->rows;
-    form.cols = matrix->cols;
-    form.nnz = dense ? matrix->rows * matrix->cols : matrix->count;
-    (dense ? fill_dense : fill_sparse)(matrix, &form);
-    return form;
-}
-
-typedef struct Comparison {
-    const sp_host_matrix *host;
-    const Reference *expected;
-    int64_t matched;
-} Comparison;
-
-static bool is_near(long double found, long double expected, double tolerance) {
-    if (!isfinite(expected))
-        return isnan(expected) ? isnan(found) : found == expected;
-    return found == expected || fabsl(found - expected) <= tolerance;
-}
-
-// It avoids ck_assert, which makes a system call even when it holds.
-static void compare_entry(void *context, int64_t row, int64_t col, double complex value) {
-    Comparison *comparison = context;
-    sp_type type = comparison->host->type;
-    Entry wanted = {.row = row, .col = col};
-    if (comparison->matched < comparison->expected->count &&
-        compare_places(&wanted, &comparison->expected->entries[comparison->matched]) == 0)
-        wanted = comparison->expected->entries[comparison->matched++];
-    else if (comparison->host->format != SP_DENSE)
-        ck_abort_msg("entry %" PRId64 " should not be at (%" PRId64 ", %" PRId64 ")",
-                     comparison->matched, row, col);
-
-    Value rounded = value_round(wanted.value, type);
-    double tolerance = wanted.slack * type_epsilon(type);
-    if (!is_near(creal(value), creall(rounded), tolerance) ||
-        !is_near(cimag(value), cimagl(rounded), tolerance))
-        ck_abort_msg("(%" PRId64 ", %" PRId64 ") in %s is %.17g%+.17gi, not %.17Lg%+.17Lgi", row,
-                     col, sp_type_name(type), creal(value), cimag(value), creall(rounded),
-                     cimagl(rounded));
-}
-
-void assert_matches(const sp_host_matrix *host, const Reference *expected) {
-    ck_assert_int_eq(host->rows, expected->rows);
-    ck_assert_int_eq(host->cols, expected->cols);
-    if (host->format == SP_CSR) {
-        ck_assert_int_eq(index_at(host->offsets, host->offset_bits, 0), host->base);
-        for (int64_t row = 1, k = 0; row <= host->rows; row++) {
-            while (k < expected->count && expected->entries[k].row < row)
-                k++;
-            int64_t offset = index_at(host->offsets, host->offset_bits, row) - host->base;
-            if (offset != k)
-                ck_abort_msg("row %" PRId64 " ends at %" PRId64 ", not %" PRId64, row - 1, offset,
-                             k);
+Reference reference_sum(const Reference *a, const Reference *b) {
+    Reference sum = {.rows = a->rows, .cols = a->cols};
+    for (int64_t i = 0, j = 0; i < a->count || j < b->count;) {
+        int order = i == a->count   ? 1
+                    : j == b->count ? -1
+                                    : entry_compare(&a->entries[i], &b->entries[j]);
+        Entry entry = order <= 0 ? a->entries[i++] : b->entries[j++];
+        if (order == 0) {
+            const Entry *other = &b->entries[j++];
+            entry.slack += other->slack + magnitude(entry.value) + magnitude(other->value);
+            entry.value += other->value;
         }
+        append(&sum, entry);
     }
-    Comparison comparison = {.host = host, .expected = expected};
-    host_visit(host, compare_entry, &comparison);
-    ck_assert_int_eq(comparison.matched, expected->count);
+    return sum;
+}
+
+// One entry for each block that holds any.
+static Reference blocks_of(const Reference *matrix, int64_t side) {
+    Reference blocks = {0};
+    for (int64_t k = 0; k < matrix->count; k++) {
+        Entry block = {.row = matrix->entries[k].row / side, .col = matrix->entries[k].col / side};
+        if (!blocks.count || entry_compare(&block, &blocks.entries[blocks.count - 1]) != 0)
+            append(&blocks, block);
+    }
+    reference_sort(&blocks);
+    return blocks;
+}
+
+static Reference fill_blocks(const Reference *matrix, const Reference *blocks, int64_t side) {
+    Reference filled = {.rows = matrix->rows, .cols = matrix->cols};
+    for (int64_t row = 0, next = 0; row < matrix->rows; row++)
+        for (int64_t k = start_of_row(blocks, row / side);
+             k < blocks->count && blocks->entries[k].row == row / side; k++) {
+            Entry zero = {.row = row, .col = blocks->entries[k].col * side};
+            for (int64_t end = MIN(zero.col + side, matrix->cols); zero.col < end; zero.col++) {
+                bool given = next < matrix->count && !entry_compare(&zero, &matrix->entries[next]);
+                append(&filled, given ? matrix->entries[next++] : zero);
+            }
+        }
+    return filled;
+}
+
+Reference reference_held_as(const Reference *matrix, sp_format format, int64_t block) {
+    if (format == SP_DENSE)
+        return fill_blocks(matrix, &(Reference){.count = 1, .entries = &(Entry){0}},
+                           MAX(matrix->rows, matrix->cols));
+    if (!format_has_blocks(format))
+        return reference_apply(matrix, SP_PLAIN);
+    Reference blocks = blocks_of(matrix, block), filled = fill_blocks(matrix, &blocks, block);
+    reference_free(&blocks);
+    return filled;
 }

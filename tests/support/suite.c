@@ -1,11 +1,26 @@
 #include "tests/support/suite.h"
 
+#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 enum { EXIT_SKIPPED = 77 };
 
 static bool (*finish_suite)(void);
+static _Thread_local char note[512];
+
+void note_case(const char *format, ...) {
+    char text[sizeof note - 2];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    snprintf(note, sizeof note, "%s: ", text);
+}
+
+const char *noted_case(void) {
+    return note;
+}
 
 TCase *suite_add_case(Suite *suite, const char *name) {
     TCase *tests = tcase_create(name);

@@ -4,6 +4,7 @@
 
 #include <err.h>
 #include <stdlib.h>
+#include <string.h>
 
 #define COUNT_OF(array) ((int)(sizeof(array) / sizeof *(array)))
 
@@ -13,6 +14,11 @@ static inline void *allocate(size_t count, size_t size) {
     if (!memory)
         err(EXIT_FAILURE, "cannot allocate %zu x %zu bytes", count, size);
     return memory;
+}
+
+// With every bit set, which is NaN in each type of value and -1 in each width of index.
+static inline void *allocate_spoiled(size_t count, size_t size) {
+    return memset(allocate(count, size), 0xff, count * size);
 }
 
 #endif

@@ -7,8 +7,6 @@
 #include "tests/server/fixture.h"
 #include "tests/server/spgemm/rows.h"
 
-#define POWER(k) (INT64_C(1) << (k))
-
 // The next of 1, 2, 3, 4, 6, 8, 12, 16, 24, ...
 static int64_t next_round(int64_t n) {
     int64_t power = 1;

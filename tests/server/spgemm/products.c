@@ -25,25 +25,10 @@ static sp_matrix upload_behind(sp_op op, const Reference *matrix, sp_format form
     return operand;
 }
 
-static sp_type promoted(sp_type a, sp_type b) {
-    bool wide = type_epsilon(a) == DBL_EPSILON || type_epsilon(b) == DBL_EPSILON;
-    if (sp_type_is_complex(a) || sp_type_is_complex(b))
-        return wide ? SP_C128 : SP_C64;
-    return wide ? SP_F64 : SP_F32;
-}
-
 START_TEST(known_products) {
     assert_product_text(all_types[_i], SAMPLE, SAMPLE, SAMPLE_SQUARED);
     assert_product_text(all_types[_i], "1 2 3", "4; 5; 6", "32");
     assert_product_text(all_types[_i], "1; .; 3", "4 . 6", "4 . 6; . . .; 12 . 18");
-}
-END_TEST
-
-START_TEST(adjoint_conjugates_and_transpose_does_not) {
-    sp_matrix m = upload_text("1+2i 0+3i; . 4-1i", SP_C128, NULL);
-    sp_matrix x = upload_text("1; 0+1i", SP_C128, NULL);
-    assert_text(multiply(sp_adjoint(m), x, NULL), "1-2i; -1+1i");
-    assert_text(multiply(sp_transposed(m), x, NULL), "1+2i; 1+7i");
 }
 END_TEST
 
@@ -191,17 +176,12 @@ START_TEST(shapes_must_fit) {
 END_TEST
 
 START_TEST(bad_operands_and_kernels_are_refused) {
-    Reference sample = matrix_of(SAMPLE);
-    sp_matrix a = upload(&sample, SP_F64),
-              dense = upload_as(&sample, form_of(SP_DENSE, SP_F64), NULL);
-    assert_refused(sp_spgemm(db, a, dense, NULL, NULL), SP_ERROR_INVALID, "dense");
-    assert_refused(sp_spgemm(db, dense, a, NULL, NULL), SP_ERROR_INVALID, "dense");
+    sp_matrix a = upload_text(SAMPLE, SP_F64, NULL);
     assert_refused(sp_spgemm(db, a, sp_by_name("absent"), NULL, NULL), SP_ERROR_NOT_FOUND,
                    "absent");
     assert_refused(sp_spgemm(db, a, a, &(sp_options){.kernel = "fastest"}, NULL), SP_ERROR_INVALID,
                    "general");
     assert_text(multiply(a, a, NULL), SAMPLE_SQUARED);
-    reference_free(&sample);
 }
 END_TEST
 
@@ -210,7 +190,6 @@ Suite *make_suite(void) {
     TCase *tests = server_case(suite, "spgemm");
     int types = COUNT_OF(all_types);
     tcase_add_loop_test(tests, known_products, 0, types);
-    tcase_add_test(tests, adjoint_conjugates_and_transpose_does_not);
     tcase_add_loop_test(tests, every_mix_of_types_and_ops, 0, types * types);
     tcase_add_loop_test(tests, conjugates_reach_every_kind_of_row, 0, 4);
     tcase_add_loop_test(tests, one_matrix_on_both_sides, 0, 30);

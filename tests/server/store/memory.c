@@ -63,10 +63,9 @@ START_TEST(derived_forms_make_room) {
 }
 END_TEST
 
-static void multiply_and_let_go(sp_connection *connection, int number) {
+static void multiply_and_let_go(int number) {
     (void)number;
-    assert_ok_on(connection,
-                 sp_spgemm(connection, sp_by_name("column"), sp_by_name("row"), NULL, NULL));
+    assert_ok(sp_spgemm(db, sp_by_name("column"), sp_by_name("row"), NULL, NULL));
 }
 
 START_TEST(products_that_fit_only_one_at_a_time_take_turns) {

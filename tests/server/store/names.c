@@ -56,10 +56,10 @@ START_TEST(a_taken_name_takes_only_the_same_content) {
 }
 END_TEST
 
-static void upload_under_one_name(sp_connection *connection, int number) {
+static void upload_under_one_name(int number) {
     Reference matrix = matrix_of_ones(100, 100);
     sp_host_matrix host = reference_to_host(&matrix, form_of(number % 2 ? SP_COO : SP_CSR, SP_F64));
-    assert_ok_on(connection, sp_upload(connection, &host, &(sp_options){.name = "A"}, NULL));
+    assert_ok(sp_upload(db, &host, &(sp_options){.name = "A"}, NULL));
     sp_host_free(&host);
     reference_free(&matrix);
 }
@@ -75,10 +75,10 @@ END_TEST
 
 static _Atomic int winners;
 
-static void claim_one_name(sp_connection *connection, int number) {
+static void claim_one_name(int number) {
     sp_host_matrix host = {
         .format = SP_DENSE, .type = SP_F64, .rows = 1, .cols = 1, .values = &(double){number}};
-    sp_status status = sp_upload(connection, &host, &(sp_options){.name = "A"}, NULL);
+    sp_status status = sp_upload(db, &host, &(sp_options){.name = "A"}, NULL);
     ck_assert(status == SP_OK || status == SP_ERROR_EXISTS);
     winners += status == SP_OK;
 }

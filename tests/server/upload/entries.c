@@ -1,8 +1,6 @@
 // What becomes of unsorted, repeated, zero and mirrored entries.
 #include "tests/server/upload/cases.h"
 
-static const sp_format sparse_formats[] = {SP_CSR, SP_COO};
-
 static sp_matrix upload_entries(int64_t rows, int64_t cols, Entry *entries, int count,
                                 sp_host_matrix form) {
     return upload_as(&(Reference){rows, cols, count, count, entries}, form, NULL);
@@ -10,7 +8,7 @@ static sp_matrix upload_entries(int64_t rows, int64_t cols, Entry *entries, int 
 
 START_TEST(duplicates_are_summed) {
     Entry entries[] = {{0, 1, 2, 0}, {0, 0, 1, 0}, {0, 1, 5, 0}};
-    sp_host_matrix form = form_of(sparse_formats[_i], SP_F64);
+    sp_host_matrix form = form_of(plain_formats[_i], SP_F64);
     assert_text(upload_entries(1, 2, entries, COUNT_OF(entries), form), "1 7");
 }
 END_TEST
@@ -25,8 +23,8 @@ START_TEST(duplicates_are_summed_in_the_order_given) {
             reference_add(&given, 0, col, terms[col % 2][term]);
     for (int col = 0; col < COLS; col++)
         reference_add(&expected, 0, col, col % 2);
-    assert_stored(upload_as(&given, form_of(sparse_formats[_i], SP_F64), NULL), SP_CSR, SP_F64,
-                  &expected);
+    assert_stored(upload_as(&given, form_of(plain_formats[_i], SP_F64), NULL), SP_DEFAULT_FORMAT,
+                  SP_F64, &expected);
     reference_free(&given);
     reference_free(&expected);
 }
@@ -34,21 +32,21 @@ END_TEST
 
 START_TEST(duplicates_are_summed_in_f64) {
     Entry entries[] = {{0, 0, 0x1p24, 0}, {0, 0, 1, 0}, {0, 0, 1, 0}};
-    sp_host_matrix form = form_of(sparse_formats[_i], SP_F32);
+    sp_host_matrix form = form_of(plain_formats[_i], SP_F32);
     assert_text(upload_entries(1, 1, entries, COUNT_OF(entries), form), "16777218");
 }
 END_TEST
 
 START_TEST(explicit_and_cancelled_zeros_stay) {
     Entry entries[] = {{1, 1, 4, 0}, {0, 1, 0, 0}, {1, 1, -4, 0}};
-    sp_host_matrix form = form_of(sparse_formats[_i], SP_F64);
+    sp_host_matrix form = form_of(plain_formats[_i], SP_F64);
     assert_text(upload_entries(2, 2, entries, COUNT_OF(entries), form), ". 0; . 0");
 }
 END_TEST
 
 START_TEST(dense_to_sparse_drops_only_zeros) {
     Reference matrix = matrix_of("0 1 -0; 0 0 0; nan 0+1i 1e-320");
-    sp_options options = {.format = sparse_formats[_i]};
+    sp_options options = {.format = plain_formats[_i]};
     assert_text(upload_as(&matrix, form_of(SP_DENSE, SP_C128), &options),
                 ". 1 .; . . .; nan 0+1i 1e-320");
     reference_free(&matrix);
@@ -74,7 +72,7 @@ START_TEST(a_triangle_stands_for_both) {
     };
     for (int i = 0; i < COUNT_OF(samples); i++) {
         Reference given = matrix_of(samples[i].given);
-        sp_host_matrix form = form_of(sparse_formats[_i], SP_C64);
+        sp_host_matrix form = form_of(plain_formats[_i], SP_C64);
         form.symmetry = samples[i].symmetry;
         assert_text(upload_as(&given, form, NULL), samples[i].whole);
         reference_free(&given);
@@ -99,7 +97,7 @@ static void make_triangle(Reference *matrix, sp_symmetry symmetry, int sides) {
 
 START_TEST(random_triangles) {
     Random random = {_i};
-    sp_format format = PICK(&random, sparse_formats);
+    sp_format format = PICK(&random, plain_formats);
     sp_host_matrix form = form_of(format, PICK(&random, all_types));
     form.symmetry = (sp_symmetry)(SP_SYMMETRIC + _i % 3);
     form.base = _i % 2;
@@ -117,7 +115,7 @@ START_TEST(random_triangles) {
 END_TEST
 
 void add_entry_tests(TCase *tests) {
-    int formats = COUNT_OF(sparse_formats);
+    int formats = COUNT_OF(plain_formats);
     tcase_add_loop_test(tests, duplicates_are_summed, 0, formats);
     tcase_add_loop_test(tests, duplicates_are_summed_in_the_order_given, 0, formats);
     tcase_add_loop_test(tests, duplicates_are_summed_in_f64, 0, formats);

@@ -94,6 +94,10 @@ START_TEST(a_change_of_type_that_would_lose_a_value) {
         {SP_C64, SP_F32, "1 0+1i", "imaginary"},
         {SP_F64, SP_F32, "1 -1e39", "f32"},
         {SP_C128, SP_C64, "1 1+1e39i", "c64"},
+        {SP_F32, SP_F16, "1 65520", "f16"},
+        {SP_BF16, SP_F16, "1 -65536", "f16"},
+        {SP_F32, SP_BF16, "1 0x1.ffp127", "bf16"},
+        {SP_C64, SP_BF16, "1 1+1e-44i", "imaginary"},
     };
     for (int i = 0; i < COUNT_OF(samples); i++)
         for (int kept = 0; kept < COUNT_OF(all_formats); kept++) {
@@ -102,6 +106,10 @@ START_TEST(a_change_of_type_that_would_lose_a_value) {
             assert_refused(
                 try_upload(&given, form_of(all_formats[_i], samples[i].sent), &options, NULL),
                 SP_ERROR_INVALID, samples[i].words);
+            sp_matrix stored = upload_in(&given, all_formats[_i], samples[i].sent);
+            assert_refused(sp_convert(db, stored, &options, NULL), SP_ERROR_INVALID,
+                           samples[i].words);
+            release(stored);
             reference_free(&given);
         }
     assert_nothing_changed();
@@ -109,12 +117,15 @@ START_TEST(a_change_of_type_that_would_lose_a_value) {
 END_TEST
 
 START_TEST(duplicates_whose_sum_overflows) {
+    static const double halves[] = {[SP_F16] = 4e4,  [SP_BF16] = 3e38, [SP_F32] = 3e38,
+                                    [SP_C64] = 3e38, [SP_F64] = 1e308, [SP_C128] = 1e308};
+    sp_type type = all_types[_i];
     Reference given = {.rows = 1, .cols = 1};
-    reference_add(&given, 0, 0, _i ? 1e308 : 3e38);
-    reference_add(&given, 0, 0, _i ? 1e308 : 3e38);
-    sp_type type = _i ? SP_F64 : SP_F32;
-    assert_refused(try_upload(&given, form_of(SP_COO, type), NULL, NULL), SP_ERROR_INVALID,
-                   sp_type_name(type));
+    reference_add(&given, 0, 0, halves[type]);
+    reference_add(&given, 0, 0, halves[type]);
+    for (int i = 0; i < COUNT_OF(sparse_formats); i++)
+        assert_refused(try_upload(&given, form_of(sparse_formats[i], type), NULL, NULL),
+                       SP_ERROR_INVALID, sp_type_name(type));
     reference_free(&given);
 }
 END_TEST
@@ -142,6 +153,6 @@ void add_refusal_tests(TCase *tests) {
     tcase_add_test(tests, offsets_that_do_not_rise_from_the_base_to_the_count);
     tcase_add_loop_test(tests, a_triangle_that_contradicts_its_symmetry, 0, 2);
     tcase_add_loop_test(tests, a_change_of_type_that_would_lose_a_value, 0, COUNT_OF(all_formats));
-    tcase_add_loop_test(tests, duplicates_whose_sum_overflows, 0, 2);
+    tcase_add_loop_test(tests, duplicates_whose_sum_overflows, 0, COUNT_OF(all_types));
     tcase_add_loop_test(tests, a_small_upload_that_would_become_huge, 0, 2);
 }

@@ -1,29 +1,19 @@
 // Ops on a stored matrix, and the derived forms that they leave.
-#include <string.h>
-
 #include "tests/server/upload/cases.h"
-
-static uint64_t derived_bytes(sp_matrix matrix, const char *kind) {
-    sp_info info = describe(matrix);
-    for (int i = 0; i < info.derived_count; i++)
-        if (strcmp(info.derived[i].kind, kind) == 0)
-            return info.derived[i].bytes;
-    return 0;
-}
 
 START_TEST(every_op_in_every_format_and_type) {
     Random random = {_i};
     sp_format format = all_formats[_i % COUNT_OF(all_formats)];
     sp_type type = all_types[_i / COUNT_OF(all_formats) % COUNT_OF(all_types)];
-    int64_t rows = random_size(&random, 400), cols = random_size(&random, 400);
-    Reference matrix = random_matrix(&random, rows, cols, random_size(&random, 20000), type);
-    sp_matrix stored = upload_as(&matrix, form_of(format, type), &(sp_options){.format = format});
+    int64_t rows = random_size(&random, 200), cols = random_size(&random, 200);
+    Reference matrix = random_matrix(&random, rows, cols, random_size(&random, 5000), type);
+    sp_matrix stored = upload_in(&matrix, format, type);
     for (stored.op = SP_PLAIN; stored.op <= SP_ADJOINT; stored.op++) {
         Reference expected = reference_apply(&matrix, stored.op);
         sp_matrix opened;
-        assert_stored(stored, SP_DEFAULT_FORMAT, type, &expected);
+        assert_stored(stored, format, type, &expected);
         assert_ok(sp_open(db, stored, NULL, &opened));
-        assert_stored(opened, SP_DEFAULT_FORMAT, type, &expected);
+        assert_stored(opened, format, type, &expected);
         reference_free(&expected);
     }
     reference_free(&matrix);
@@ -52,14 +42,6 @@ START_TEST(the_transpose_is_cached_once) {
 }
 END_TEST
 
-START_TEST(a_product_leaves_the_csr_view_of_coo) {
-    sp_matrix a = upload_text(SAMPLE, SP_F64, &(sp_options){.format = SP_COO});
-    assert_text(multiply(a, a, NULL), SAMPLE_SQUARED);
-    ck_assert_int_eq(describe(a).format, SP_COO);
-    ck_assert_uint_gt(derived_bytes(a, "csr"), 0);
-}
-END_TEST
-
 START_TEST(a_dense_transpose_is_the_same_values_in_the_other_order) {
     static const double values[] = {1, 2, 3, 4, 5, 6};
     sp_host_matrix back;
@@ -85,7 +67,6 @@ void add_transpose_tests(TCase *tests) {
                         2 * COUNT_OF(all_formats) * COUNT_OF(all_types));
     tcase_add_test(tests, ops_compose);
     tcase_add_test(tests, the_transpose_is_cached_once);
-    tcase_add_test(tests, a_product_leaves_the_csr_view_of_coo);
     tcase_add_test(tests, a_dense_transpose_is_the_same_values_in_the_other_order);
     tcase_add_test(tests, an_opened_transpose_outlives_its_source);
 }

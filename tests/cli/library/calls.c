@@ -1,53 +1,10 @@
 // What libspclient promises of itself, beyond what the command line can reach.
 #include <signal.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/resource.h>
 #include <sys/time.h>
 
-#include "tests/support/server.h"
-#include "tests/support/suite.h"
-
-// Larger than any socket's buffer, and than what malloc keeps in reserve.
-enum { LARGE_ROWS = 8 << 20 };
-
-static const double one = 1;
-static const sp_host_matrix scalar = {
-    .format = SP_DENSE, .type = SP_F64, .rows = 1, .cols = 1, .values = &one};
-
-static TestServer server;
-static sp_connection *db;
-
-#define assert_ok(status) ck_assert_msg((status) == SP_OK, "%s", sp_error_message(db))
-
-static void assert_fails(sp_status status, sp_status expected, const char *cause) {
-    const char *message = sp_error_message(db);
-    ck_assert_msg(status == expected && strstr(message, cause), "%s, not \"%s\": %s",
-                  sp_status_name(status), cause, message);
-}
-
-static void assert_usable(void) {
-    assert_ok(sp_upload(db, &scalar, NULL, NULL));
-    ck_assert_str_eq(sp_error_message(db), "");
-}
-
-static void connect_to_server(void) {
-    assert_ok(sp_connect(&(sp_connect_options){.address = server.address}, &db));
-}
-
-static void disconnect(void) {
-    sp_disconnect(db);
-}
-
-static sp_host_matrix large_column(void) {
-    double *values = malloc(LARGE_ROWS * sizeof *values);
-    ck_assert_ptr_nonnull(values);
-    for (int i = 0; i < LARGE_ROWS; i++)
-        values[i] = i;
-    return (sp_host_matrix){
-        .format = SP_DENSE, .type = SP_F64, .rows = LARGE_ROWS, .cols = 1, .values = values};
-}
+#include "tests/cli/library/fixture.h"
 
 START_TEST(wrong_arguments_are_named) {
     sp_host_matrix reserved = scalar, hollow = scalar;
@@ -61,11 +18,35 @@ START_TEST(wrong_arguments_are_named) {
     assert_fails(sp_upload(db, &scalar, &(sp_options){.kernel = "k"}, NULL), invalid, "kernel");
     assert_fails(sp_upload(db, &scalar, &(sp_options){.name = ""}, NULL), invalid, "empty");
     assert_fails(sp_open(db, a, &(sp_options){.reserved[23] = 1}, NULL), invalid, "reserved");
-    assert_fails(sp_spgemm(db, a, a, &(sp_options){.type = SP_F32}, NULL), invalid, "no use");
+    assert_fails(sp_open(db, a, &(sp_options){.type = SP_F32}, NULL), invalid, "sp_options.type");
+    assert_fails(sp_convert(db, a, &(sp_options){.top = 1}, NULL), invalid, "sp_options.top");
+    assert_fails(sp_convert(db, a, &(sp_options){.add = a}, NULL), invalid, "sp_options.add");
+    assert_fails(sp_spmv(db, a, a, &(sp_options){.dry_run = true}, &a), invalid, "dry run");
+    assert_fails(sp_spmm(db, a, a, &(sp_options){.alpha = SP_SCALAR(1, 0, {1})}, NULL), invalid,
+                 "sp_scalar.reserved");
+    assert_fails(sp_with_values(db, a, NULL, SP_F64, 1, NULL, NULL), invalid, "`values` is NULL");
+    assert_fails(sp_with_values(db, a, "", SP_DEFAULT_TYPE, 1, NULL, NULL), invalid, "a type");
+    assert_fails(sp_with_values(db, a, "", SP_F64, -1, NULL, NULL), invalid, "-1 values");
+    assert_fails(sp_with_values(db, a, "", SP_F64, 0, &(sp_options){.block = 2}, NULL), invalid,
+                 "sp_options.block");
     assert_fails(sp_spgemm(db, a, (sp_matrix){0}, NULL, NULL), invalid, "operand 2");
     assert_fails(sp_release(db, a), invalid, "sp_remove");
     assert_fails(sp_remove(db, (const char *[]){NULL}, 1), invalid, "NULL");
     assert_usable();
+}
+END_TEST
+
+START_TEST(new_values_are_sent_in_their_own_type) {
+    sp_matrix old, new;
+    sp_info info;
+    const float value = 2.5F;
+    assert_ok(upload_number(7, NULL, &old));
+    assert_ok(sp_with_values(db, old, &value, SP_F32, 1, NULL, &new));
+    ck_assert_double_eq(download_number(new), value);
+    ck_assert_double_eq(download_number(old), 7);
+    assert_ok(sp_with_values(db, new, &value, SP_F32, 1,
+                             &(sp_options){.type = SP_F16, .info = &info}, NULL));
+    ck_assert_int_eq(info.type, SP_F16);
 }
 END_TEST
 
@@ -112,9 +93,7 @@ END_TEST
 
 START_TEST(a_lost_connection_keeps_saying_why) {
     TestServer doomed;
-    test_server_start(&doomed, &(TestServerOptions){.backend = "cpu"});
-    sp_disconnect(db);
-    assert_ok(sp_connect(&(sp_connect_options){.address = doomed.address}, &db));
+    connect_to_own_server(&doomed);
     ck_assert(test_server_stop(&doomed));
     for (int call = 0; call < 3; call++)
         assert_fails(sp_upload(db, &scalar, NULL, NULL), SP_ERROR_CONNECTION, "closed the");
@@ -126,17 +105,10 @@ START_TEST(a_lost_connection_keeps_saying_why) {
 }
 END_TEST
 
-static bool stop_server(void) {
-    return test_server_stop(&server);
-}
-
-Suite *make_suite(void) {
-    test_server_start(&server, &(TestServerOptions){.backend = "cpu"});
-    suite_finish_with(stop_server);
-    Suite *suite = suite_create("library");
-    TCase *calls = suite_add_case(suite, "calls");
-    tcase_add_checked_fixture(calls, connect_to_server, disconnect);
+void add_call_tests(Suite *suite) {
+    TCase *calls = add_connected_case(suite, "calls");
     tcase_add_test(calls, wrong_arguments_are_named);
+    tcase_add_test(calls, new_values_are_sent_in_their_own_type);
     tcase_add_test(calls, an_oversized_request_is_not_sent);
     tcase_add_test(calls, signals_do_not_disturb_a_transfer);
     tcase_add_test(calls, a_lost_connection_keeps_saying_why);
@@ -145,5 +117,4 @@ Suite *make_suite(void) {
 #else
     tcase_add_test(calls, a_download_without_memory_leaves_the_connection_usable);
 #endif
-    return suite;
 }
