@@ -15,7 +15,7 @@ endif()
 if(SP_HAVE_CUDA)
   # Machine code for Ampere, Ada and Hopper, and PTX that the driver compiles for later cards.
   if(NOT DEFINED CMAKE_CUDA_ARCHITECTURES AND NOT DEFINED ENV{CUDAARCHS})
-    set(CMAKE_CUDA_ARCHITECTURES 80-real 90 CACHE STRING "GPUs to build for")
+    set(CMAKE_CUDA_ARCHITECTURES 80-real 90a-real 90-virtual CACHE STRING "GPUs to build for")
   endif()
   set(CMAKE_CUDA_STANDARD 17)
   enable_language(CUDA)

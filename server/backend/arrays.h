@@ -2,17 +2,8 @@
 #ifndef BACKEND_ARRAYS_H
 #define BACKEND_ARRAYS_H
 
-#include <math.h>
-#include <stdbool.h>
-#include <stdint.h>
-
 #include "proto/sptypes.h"
-
-#ifdef __CUDACC__
-#define PORTABLE static __host__ __device__ __forceinline__
-#else
-#define PORTABLE static inline __attribute__((always_inline))
-#endif
+#include "server/backend/half.h"
 
 struct Array; // the store's count of an allocation; a backend never looks inside
 
@@ -78,8 +69,14 @@ PORTABLE bool type_is_complex(sp_type type) {
     return type == SP_C64 || type == SP_C128;
 }
 
+PORTABLE bool type_is_half(sp_type type) {
+    return type == SP_F16 || type == SP_BF16;
+}
+
 // Real and imaginary parts count separately here.
 PORTABLE double part_get(Values values, int64_t i) {
+    if (type_is_half(values.type))
+        return half_to_float(((const uint16_t *)values.data)[i], values.type == SP_BF16);
     if (values.type == SP_F32 || values.type == SP_C64)
         return ((const float *)values.data)[i];
     return ((const double *)values.data)[i];
@@ -87,6 +84,10 @@ PORTABLE double part_get(Values values, int64_t i) {
 
 // Gives the part as it was rounded.
 PORTABLE double part_put(Values values, int64_t i, double part) {
+    bool is_bfloat = values.type == SP_BF16;
+    if (type_is_half(values.type))
+        return half_to_float(((uint16_t *)values.data)[i] = half_from_double(part, is_bfloat),
+                             is_bfloat);
     if (values.type == SP_F32 || values.type == SP_C64)
         return ((float *)values.data)[i] = (float)part;
     return ((double *)values.data)[i] = part;

@@ -1,11 +1,8 @@
 // The only way to device memory and arithmetic. On the CPU backend the device is the host.
-//
-// Work is enqueued on a stream, in order, and may still be running when a call returns. A call
-// that fails records why in task->error; none is made on a task that has already failed.
 #ifndef BACKEND_BACKEND_H
 #define BACKEND_BACKEND_H
 
-#include "proto/error.h"
+#include "server/backend/dense_products.h"
 #include "server/backend/maps.h"
 
 #ifdef __cplusplus
@@ -14,15 +11,6 @@ extern "C" {
 
 enum { STREAM_MAX_MARKS = 64 }; // marks that may be outstanding on one stream
 
-typedef struct Stream Stream; // belongs to the thread that opened it
-
-typedef struct Task {
-    Stream *stream;
-    Error *error;
-    // Device memory from the budget, which the caller frees. NULL, and an error, if there is none.
-    void *(*scratch)(struct Task *task, uint64_t bytes);
-} Task;
-
 // C = A B. The factors have one type and one index width.
 typedef struct Spgemm {
     Csr a, b;
@@ -30,30 +18,6 @@ typedef struct Spgemm {
     int64_t *starts;   // device memory for a.rows + 1 offsets: where each row of C starts
     uint64_t plan[64]; // what the backend carries from count to fill
 } Spgemm;
-
-// Y = alpha (the product) + beta addend. The addend has Y's type and strides, and no values if beta
-// is 0. An imaginary part is 0 unless the type is complex.
-typedef struct Scaling {
-    Number alpha, beta;
-    Values addend;
-} Scaling;
-
-// BSR, or Blocked-ELL if it has no offsets, with 32-bit indices. Each block row's indices ascend,
-// and any -1 comes last. Values in padding, and beyond the shape, are zero.
-typedef struct Blocks {
-    int64_t rows, cols, side;
-    int64_t count; // of indices
-    Indices offsets, indices;
-    Values values;
-} Blocks;
-
-// Y = A X on the tensor cores, scaled. All three are f16, or all bf16, and not empty. X and Y are
-// in row order without gaps.
-typedef struct BlockProduct {
-    Blocks a;
-    Dense x, y;
-    Scaling scaling;
-} BlockProduct;
 
 typedef struct Backend {
     const char *name;
@@ -92,7 +56,7 @@ typedef struct Backend {
     int64_t (*spgemm_count)(Task *task, Spgemm *product);
     void (*spgemm_fill)(Task *task, const Spgemm *product, Indices indices, Values values);
 
-    void (*block_product)(Task *task, const BlockProduct *product); // NULL without tensor cores
+    const DenseProducts *dense;
 } Backend;
 
 // `name` is "auto", "cuda" or "cpu".

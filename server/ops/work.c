@@ -35,9 +35,29 @@ static void *backend_scratch(Task *task, uint64_t bytes) {
     return array ? array->data : NULL;
 }
 
+static void *backend_keep(Task *task, uint64_t bytes) {
+    Work *work = (Work *)task;
+    Array *array = work_array(work, bytes);
+    if (array && !bundle_add(work->building, array))
+        error_no_host_memory(task->error);
+    return work_failed(work) ? NULL : array->data;
+}
+
+static void backend_drop(Task *task, void *scratch) {
+    Work *work = (Work *)task;
+    for (size_t i = work->for_step.count; i-- > 0;) {
+        Array *array = object_as_array(work->for_step.objects[i]);
+        if (array && array->data == scratch) {
+            work_drop(work, array);
+            return;
+        }
+    }
+}
+
 void work_init(Work *work, Memory *memory, Stream *stream, Error *error) {
-    *work = (Work){
-        .task = {stream, error, backend_scratch}, .memory = memory, .backend = memory->backend};
+    *work = (Work){.task = {stream, error, backend_scratch, backend_keep, backend_drop},
+                   .memory = memory,
+                   .backend = memory->backend};
 }
 
 void work_end_step(Work *work) {
@@ -94,7 +114,7 @@ Values work_values(Work *work, int64_t count, sp_type type) {
 }
 
 Matrix *work_matrix(Work *work, const Storage *storage) {
-    return work_failed(work) ? NULL : hold(work, &work->for_step, matrix_new(storage));
+    return work_failed(work) ? NULL : hold(work, &work->for_step, matrix_new(storage, NULL));
 }
 
 void work_drop(Work *work, Array *array) {
@@ -104,6 +124,23 @@ void work_drop(Work *work, Array *array) {
             object_release(array, work->task.stream);
             return;
         }
+}
+
+Bundle *work_bundle(Work *work) {
+    return work->building = work_failed(work) ? NULL : hold(work, &work->for_step, bundle_new());
+}
+
+void *work_cached(Work *work, Derived *place) {
+    void *form = work_failed(work) ? NULL : derived_get(&work->memory->derived, place);
+    return form ? work_hold(work, form) : NULL;
+}
+
+void *work_cache(Work *work, Derived *place, void *form, uint64_t bytes) {
+    work_wait(work); // other streams will use it without waiting
+    if (work_failed(work))
+        return NULL;
+    derived_put(&work->memory->derived, place, form, bytes);
+    return work_hold(work, object_retain(form));
 }
 
 void work_map(Work *work, Map map, int64_t count, const void *arguments) {

@@ -6,6 +6,7 @@
 #ifndef OPS_WORK_H
 #define OPS_WORK_H
 
+#include "server/store/bundle.h"
 #include "server/store/matrix.h"
 
 typedef struct Holdings {
@@ -18,7 +19,8 @@ typedef struct Work {
     Memory *memory;
     const Backend *backend;
     Holdings for_step, for_job;
-    bool never_fits; // it asked for more memory than the limit, so trying again is useless
+    Bundle *building; // takes what the backend keeps
+    bool never_fits;  // it asked for more memory than the limit, so trying again is useless
 } Work;
 
 void work_init(Work *work, Memory *memory, Stream *stream, Error *error);
@@ -42,6 +44,15 @@ Indices work_indices(Work *work, int64_t count, bool wide);
 Values work_values(Work *work, int64_t count, sp_type type);
 Matrix *work_matrix(Work *work, const Storage *storage);
 void work_drop(Work *work, Array *array); // before the step ends; only one that this step made
+
+// A new bundle, which takes whatever the backend keeps from now on.
+Bundle *work_bundle(Work *work);
+
+// The form in a place of the cache, held until the job ends, or NULL.
+void *work_cached(Work *work, Derived *place);
+
+// Waits until a form that this step made is complete, caches it and holds it until the job ends.
+void *work_cache(Work *work, Derived *place, void *form, uint64_t bytes);
 
 // Calls a function of maps.h for each of `count` items, with the arguments that follow by name.
 #define WORK_MAP(work, name, count, ...) \

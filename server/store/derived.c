@@ -1,15 +1,21 @@
 #include "server/store/derived.h"
 
 const char *derived_kind_name(DerivedKind kind) {
-#define DERIVED_NAME(constant, name) name,
+#define DERIVED_NAME(constant, name, is_matrix) name,
     static const char *const names[] = {DERIVED_KINDS(DERIVED_NAME)};
     return names[kind];
+}
+
+bool derived_kind_is_matrix(DerivedKind kind) {
+#define DERIVED_IS_MATRIX(constant, name, is_matrix) is_matrix,
+    static const bool is_matrix[] = {DERIVED_KINDS(DERIVED_IS_MATRIX)};
+    return is_matrix[kind];
 }
 
 void derived_cache_init(DerivedCache *cache) {
     pthread_mutex_init(&cache->lock, NULL);
     TAILQ_INIT(&cache->by_age);
-    cache->bytes = 0;
+    cache->bytes = cache->patterns = 0;
 }
 
 void *derived_get(DerivedCache *cache, Derived *place) {

@@ -7,12 +7,20 @@
 
 #include "server/store/object.h"
 
-// X(constant, name)
-#define DERIVED_KINDS(X) \
-    X(CSR, "csr")        \
-    X(TRANSPOSE, "transpose")
+// X(constant, name, is a matrix)
+#define DERIVED_KINDS(X)                            \
+    X(CSR, "csr", true)                             \
+    X(TRANSPOSE, "transpose", true)                 \
+    X(TRANSPOSED_BLOCKS, "transposed-blocks", true) \
+    X(F32, "f32", true)                             \
+    X(F64, "f64", true)                             \
+    X(C64, "c64", true)                             \
+    X(C128, "c128", true)                           \
+    X(VECTOR_LAYOUT, "layout", false)               \
+    X(MATRIX_LAYOUT, "layout", false)               \
+    X(PLAN, "plan", false)
 
-#define DERIVED_CONSTANT(constant, name) DERIVED_##constant,
+#define DERIVED_CONSTANT(constant, ...) DERIVED_##constant,
 typedef enum DerivedKind { DERIVED_KINDS(DERIVED_CONSTANT) DERIVED_KIND_COUNT } DerivedKind;
 #undef DERIVED_CONSTANT
 
@@ -27,9 +35,11 @@ typedef struct DerivedCache {
     pthread_mutex_t lock;
     TAILQ_HEAD(, Derived) by_age;
     atomic_uint_least64_t bytes;
+    atomic_uint_least64_t patterns; // made so far
 } DerivedCache;
 
 const char *derived_kind_name(DerivedKind kind);
+bool derived_kind_is_matrix(DerivedKind kind);
 
 void derived_cache_init(DerivedCache *cache);
 

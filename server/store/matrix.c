@@ -11,20 +11,44 @@ Array *matrix_array(const Matrix *matrix, Part part) {
     return arrays[part];
 }
 
+static void drop_forms(DerivedCache *cache, Derived places[], Stream *stream) {
+    for (int kind = 0; kind < DERIVED_KIND_COUNT; kind++)
+        derived_drop(cache, &places[kind], stream);
+}
+
+static void destroy_pattern(void *object, Stream *stream) {
+    Pattern *pattern = object;
+    drop_forms(pattern->cache, pattern->derived, stream);
+    free(pattern);
+}
+
+static Pattern *pattern_new(DerivedCache *cache) {
+    Pattern *pattern = malloc(sizeof *pattern);
+    if (pattern)
+        *pattern =
+            (Pattern){.object = {1, destroy_pattern}, .cache = cache, .id = ++cache->patterns};
+    return pattern;
+}
+
 static void destroy_matrix(void *object, Stream *stream) {
     Matrix *matrix = object;
-    for (int kind = 0; kind < DERIVED_KIND_COUNT; kind++)
-        derived_drop(&matrix->is.values.array->memory->derived, &matrix->derived[kind], stream);
+    drop_forms(matrix->pattern->cache, matrix->derived, stream);
+    object_release(matrix->pattern, stream);
     for (Part part = 0; part < PART_COUNT; part++)
         object_release(matrix_array(matrix, part), stream);
     free(matrix);
 }
 
-Matrix *matrix_new(const Storage *storage) {
+Matrix *matrix_new(const Storage *storage, Pattern *pattern) {
     Matrix *matrix = malloc(sizeof *matrix);
-    if (!matrix)
+    if (matrix)
+        pattern =
+            pattern ? object_retain(pattern) : pattern_new(&storage->values.array->memory->derived);
+    if (!matrix || !pattern) {
+        free(matrix);
         return NULL;
-    *matrix = (Matrix){.object = {1, destroy_matrix}, .is = *storage};
+    }
+    *matrix = (Matrix){.object = {1, destroy_matrix}, .is = *storage, .pattern = pattern};
     for (Part part = 0; part < PART_COUNT; part++)
         object_retain(matrix_array(matrix, part));
     return matrix;

@@ -20,14 +20,25 @@ static inline uint32_t storage_index_bits(const Storage *storage) {
     return storage->format == SP_DENSE ? 0 : storage->col_indices.wide ? 64 : 32;
 }
 
+// What matrices that differ only in their values have in common.
+typedef struct Pattern {
+    Object object;
+    DerivedCache *cache;
+    uint64_t id; // never reused
+    Derived derived[DERIVED_KIND_COUNT];
+} Pattern;
+
 typedef struct Matrix {
     Object object;
     Storage is;
+    Pattern *pattern;
     Derived derived[DERIVED_KIND_COUNT];
+    atomic_uint dense_products; // those that it has served as the sparse factor
+    _Atomic Kernel last_kernel;
 } Matrix;
 
-// Retains the arrays. NULL if the host is out of memory.
-Matrix *matrix_new(const Storage *storage);
+// Retains the arrays, and the pattern if one is given. NULL if the host is out of memory.
+Matrix *matrix_new(const Storage *storage, Pattern *pattern);
 
 // NULL where the format has no such array.
 Array *matrix_array(const Matrix *matrix, Part part);

@@ -39,6 +39,10 @@ static void destroy_array(void *object, Stream *stream) {
     free(array);
 }
 
+Array *object_as_array(void *object) {
+    return object && ((Object *)object)->destroy == destroy_array ? object : NULL;
+}
+
 Array *memory_allocate(Memory *memory, Stream *stream, uint64_t bytes) {
     Array *array = bytes <= memory_available(memory) ? malloc(sizeof *array) : NULL;
     if (!array)

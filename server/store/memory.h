@@ -29,4 +29,7 @@ uint64_t memory_charge(uint64_t bytes);
 // Drops derived forms until the array fits; NULL if it still does not. The content is undefined.
 Array *memory_allocate(Memory *memory, Stream *stream, uint64_t bytes);
 
+// NULL unless the object is an array.
+Array *object_as_array(void *object);
+
 #endif

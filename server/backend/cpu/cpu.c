@@ -108,6 +108,7 @@ void cpu_backend_open(Backend *backend) {
         .sort = cpu_sort,
         .spgemm_count = cpu_spgemm_count,
         .spgemm_fill = cpu_spgemm_fill,
+        .dense = &cpu_dense_products,
     };
     int threads = omp_get_max_threads();
     snprintf(backend->device, sizeof backend->device, "%d CPU thread%s", threads,

@@ -22,6 +22,7 @@ bool cuda_check(Task *task, cudaError_t status) {
 static void stream_close(Stream *stream) {
     if (stream->cuda) {
         cudaStreamSynchronize(stream->cuda);
+        cuda_close_libraries(stream);
         cudaStreamDestroy(stream->cuda);
     }
     for (int i = 0; i < STREAM_MAX_MARKS && stream->marks[i]; i++)
@@ -179,6 +180,7 @@ sp_status cuda_backend_open(Backend *backend, int ordinal, Error *error) {
         .sort = cuda_sort,
         .spgemm_count = cuda_spgemm_count,
         .spgemm_fill = cuda_spgemm_fill,
+        .dense = &cuda_dense_products,
     };
     snprintf(backend->device, sizeof backend->device, "%s", properties.name);
     return SP_OK;

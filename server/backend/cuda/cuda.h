@@ -24,7 +24,8 @@ struct Stream {
     unsigned next_mark;
     unsigned long long *tally; // counters on the device, zero between uses
     Mailbox *mailbox;
-    unsigned long long posts; // so far
+    unsigned long long posts;    // so far
+    struct Libraries *libraries; // handles of cuSPARSE and cuBLAS, made on first use
 
     int multiprocessors;
     int shared_per_multiprocessor, shared_per_block; // bytes
@@ -38,6 +39,8 @@ bool cuda_check(Task *task, cudaError_t status);
 // there.
 void cuda_post_tally(Task *task);
 const void *cuda_await_tally(Task *task);
+
+void cuda_close_libraries(Stream *stream);
 
 // As backend.h specifies them.
 void cuda_map(Task *task, Map map, int64_t count, const void *arguments);

@@ -20,7 +20,7 @@ void cuda_post_tally(Task *task) {
     Stream *stream = task->stream;
     Error error;
     error_clear(&error);
-    Task posting = {stream, &error, nullptr};
+    Task posting = {stream, &error};
     launch(&posting, post_tally, {1, TALLY_WORDS}, stream->tally, stream->mailbox, ++stream->posts);
     if (error.status)
         error_set(task->error, error.status, "%s", error.message);

@@ -1,0 +1,27 @@
+// What every call to a backend is given. Work is enqueued on the stream, in order, and may still be
+// running when the call returns. A call that fails records why in `error`; none is made on a task
+// that has already failed.
+#ifndef BACKEND_TASK_H
+#define BACKEND_TASK_H
+
+#include "proto/error.h"
+
+typedef struct Stream Stream; // belongs to the thread that opened it
+
+typedef struct Task {
+    Stream *stream;
+    Error *error;
+
+    // Both give device memory from the budget, or NULL and an error. Scratch lasts until the caller
+    // frees it, or until `drop`. What is kept belongs to the layout or plan that is being built.
+    void *(*scratch)(struct Task *task, uint64_t bytes);
+    void *(*keep)(struct Task *task, uint64_t bytes);
+    void (*drop)(struct Task *task, void *scratch);
+} Task;
+
+// A backend's own description of a layout or a plan.
+typedef struct Opaque {
+    uint64_t words[96];
+} Opaque;
+
+#endif
