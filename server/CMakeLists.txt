@@ -8,9 +8,10 @@ target_link_libraries(spserver PRIVATE spproto PkgConfig::LIBUV OpenMP::OpenMP_C
 if(SP_HAVE_CUDA)
   file(GLOB_RECURSE cuda_sources CONFIGURE_DEPENDS backend/cuda/*.c backend/cuda/*.cu)
   target_sources(spserver PRIVATE ${cuda_sources})
-  target_compile_definitions(spserver PRIVATE SP_HAVE_CUDA)
+  target_compile_definitions(spserver PRIVATE SP_HAVE_CUDA
+    SP_CUDA_LIBRARY_DIR="${CUDAToolkit_LIBRARY_DIR}")
   # The static runtime looks for the driver when it is first called, so this starts without one.
-  target_link_libraries(spserver PRIVATE CUDA::cudart_static)
+  target_link_libraries(spserver PRIVATE CUDA::cudart_static ${CMAKE_DL_LIBS})
 endif()
 
 install(TARGETS spserver)
