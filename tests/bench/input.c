@@ -50,7 +50,7 @@ static sp_host_matrix read_binary_pattern(const char *path) {
 static sp_host_matrix read_matrix_market(const Bench *bench, const char *path) {
     sp_host_matrix given;
     spfile_error error;
-    if (spfile_read(path, &(spfile_read_options){.type = bench->type}, &given, &error))
+    if (spfile_read(path, NULL, &given, &error))
         errx(EXIT_FAILURE, "%s", error.message);
     sp_host_matrix sorted = through_server(bench, &given, SP_PLAIN);
     sp_host_free(&given);

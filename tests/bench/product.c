@@ -139,6 +139,8 @@ void product_time(const Bench *bench, Product *product, Row *row) {
     }
     operands_release(bench, &known);
     check_shape(product, &watch.info, row);
+    if (!product->known_patterns && strcmp(watch.info.kernel, "reuse") == 0)
+        errx(EXIT_FAILURE, "%s: a first product used a cached plan", row->matrix.text);
     stopwatch_read(&watch, row);
     Operands operands = operands_of(product);
     row->floor_bytes = operands_bytes(&operands) + watch.info.bytes;
