@@ -1,16 +1,21 @@
-add_library(test_fixture STATIC fixture.c matrices.c problem.c)
+add_library(test_fixture STATIC
+  fixture.c matrices.c problem.c spgemm/filtering.c spgemm/rows.c spgemm/sweeps.c)
 target_link_libraries(test_fixture PUBLIC test_server test_suite)
 
-# The label `backend` marks the suites that follow $SP_TEST_BACKEND.
-sp_add_suite(kernels SOURCES spgemm/kernels.c spgemm/rows.c LIBRARIES test_fixture LABELS backend)
-sp_add_suite(spgemm SOURCES spgemm/products.c spgemm/rows.c LIBRARIES test_fixture LABELS backend)
+# The label `backend` marks the suites that follow $SP_TEST_BACKEND, and `sanitize` those that are
+# sized for compute-sanitizer.
+foreach(suite kernels filters filter_kernels dry_run reuse repeatable bounded)
+  sp_add_suite(${suite} SOURCES spgemm/${suite}.c LIBRARIES test_fixture LABELS backend)
+endforeach()
+sp_add_suite(spgemm SOURCES spgemm/products.c LIBRARIES test_fixture LABELS backend)
+sp_add_suite(tour SOURCES tour.c LIBRARIES test_fixture LABELS backend sanitize)
 sp_add_suite(grid
   SOURCES grid/combinations.c grid/options.c grid/special_values.c grid/suite.c
   LIBRARIES test_fixture LABELS backend)
 sp_add_suite(dense_kernels
   SOURCES dense/blocks.c dense/each_kernel.c dense/patterns.c dense/suite.c dense/tuning.c
     dense/widths.c
-  LIBRARIES test_fixture LABELS backend)
+  LIBRARIES test_fixture LABELS backend sanitize)
 sp_add_suite(formats
   SOURCES formats/arrays.c formats/bad_arrays.c formats/conversions.c formats/derived_forms.c
     formats/downloads.c formats/new_values.c formats/rounding.c formats/suite.c

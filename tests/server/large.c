@@ -27,6 +27,23 @@ START_TEST(more_entries_than_32_bits_count) {
 }
 END_TEST
 
+// The whole product has more than 2^31 entries, all of them tied.
+START_TEST(a_dry_run_and_a_filter_past_32_bits) {
+    sp_matrix column = upload_ones(SIZE, 1, SP_F32, NULL), row = upload_ones(1, SIZE, SP_F32, NULL);
+    sp_info info;
+    assert_ok(sp_spgemm(db, column, row, &(sp_options){.dry_run = true, .info = &info}, NULL));
+    ck_assert_int_eq(info.nnz, INT64_C(2147488281));
+    ck_assert_uint_eq(info.bytes,
+                      (SIZE + 1 + info.nnz) * sizeof(int64_t) + info.nnz * sizeof(float));
+
+    Reference first_columns = matrix_of_ones(SIZE, 3);
+    first_columns.cols = SIZE;
+    assert_stored(multiply_with(column, row, (sp_options){.top = 3}), SP_CSR, SP_F32,
+                  &first_columns);
+    reference_free(&first_columns);
+}
+END_TEST
+
 static Reference random_signs(Random *random, int64_t rows) {
     Reference column = matrix_of_ones(rows, 1);
     for (int64_t k = 0; k < rows; k++)
@@ -139,6 +156,7 @@ Suite *make_suite(void) {
     TCase *tests = server_case(suite, "large");
     tcase_add_loop_test(tests, more_products_than_32_bits_count, 0, 2);
     tcase_add_test(tests, more_entries_than_32_bits_count);
+    tcase_add_test(tests, a_dry_run_and_a_filter_past_32_bits);
     tcase_add_test(tests, more_entries_than_32_bits_count_transposed_and_converted);
     tcase_add_test(tests, just_under_2_31_entries_times_two_columns);
     tcase_add_test(tests, a_large_dense_matrix_keeps_its_entries);

@@ -97,6 +97,16 @@ void randomize(Random *random, Reference *matrix, sp_type type) {
     }
 }
 
+void randomize_whole(Random *random, Reference *matrix, sp_type type, int64_t limit) {
+    for (int64_t k = 0; k < matrix->count; k++) {
+        double real = (double)(random_below(random, 2 * limit + 1) - limit);
+        double imaginary = (double)(random_below(random, 2 * limit + 1) - limit);
+        matrix->entries[k].value =
+            __builtin_complex(real, sp_type_is_complex(type) ? imaginary : 0);
+        matrix->entries[k].slack = 0;
+    }
+}
+
 Reference random_matrix(Random *random, int64_t rows, int64_t cols, int64_t count, sp_type type) {
     Reference matrix = random_entries(random, rows, cols, rows && cols ? count : 0, type);
     reference_sort(&matrix);

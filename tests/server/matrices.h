@@ -69,6 +69,9 @@ Reference ragged_matrix(Random *random, int64_t rows, int64_t cols, int64_t long
 // Gives every entry a new random value.
 void randomize(Random *random, Reference *matrix, sp_type type);
 
+// Gives every entry whole parts from -limit to limit. Sums of those are exact, and often tie.
+void randomize_whole(Random *random, Reference *matrix, sp_type type, int64_t limit);
+
 // From 1 to `limit`, with each power of two as likely as the next.
 int64_t random_size(Random *random, int64_t limit);
 

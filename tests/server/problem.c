@@ -90,6 +90,27 @@ Operand partner_of(Random *random, const Operand *a, int64_t width, Kind kind) {
     return operand;
 }
 
+Operand csr_operand(const Reference *value, sp_type type) {
+    return (Operand){.matrix = upload(value, type),
+                     .kind = {.format = SP_CSR, .type = type},
+                     .entries = reference_apply(value, SP_PLAIN)};
+}
+
+Operand operand_revalued(Random *random, const Operand *operand, sp_type type) {
+    Operand next = {.kind = operand->kind, .entries = reference_apply(&operand->entries, SP_PLAIN)};
+    next.kind.type = type;
+    randomize(random, &next.entries, type);
+    // CSC sends its values in the order of its transpose.
+    Reference sent = reference_apply(
+        &next.entries, next.kind.op ^ (next.kind.format == SP_CSC ? SP_TRANSPOSED : SP_PLAIN));
+    sp_matrix uploaded = operand->matrix;
+    uploaded.op = SP_PLAIN;
+    next.matrix = with_values(uploaded, &sent, type);
+    next.matrix.op = next.kind.op;
+    reference_free(&sent);
+    return next;
+}
+
 void operand_transpose(Operand *operand) {
     Reference transpose = reference_apply(&operand->entries, SP_TRANSPOSED);
     reference_free(&operand->entries);
@@ -210,4 +231,21 @@ sp_info assert_solves(const Problem *problem) {
     sp_info info = assert_gives(problem, &expected);
     reference_free(&expected);
     return info;
+}
+
+void assert_foretold(Problem problem, const sp_info *real) {
+    sp_info info;
+    uint64_t before = stored_bytes();
+    problem.options.dry_run = true;
+    assert_ok(problem_try(&problem, &info, NULL));
+    ck_assert_msg(info.nnz == real->nnz && info.bytes == real->bytes,
+                  "%sa dry run gives %" PRId64 " entries in %" PRIu64 " bytes, not %" PRId64
+                  " in %" PRIu64,
+                  noted_case(), info.nnz, info.bytes, real->nnz, real->bytes);
+    ck_assert_msg(info.rows == real->rows && info.cols == real->cols &&
+                      info.format == real->format && info.type == real->type &&
+                      info.order == real->order && info.block == real->block &&
+                      info.index_bits == real->index_bits && !info.handle,
+                  "%sa dry run gives another form, or a handle", noted_case());
+    ck_assert_uint_eq(stored_bytes(), before);
 }

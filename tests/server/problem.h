@@ -37,6 +37,12 @@ Operand random_operand(Random *random, int64_t rows, int64_t cols, Kind kind);
 // `entries`.
 Operand partner_of(Random *random, const Operand *a, int64_t width, Kind kind);
 
+// Plain CSR.
+Operand csr_operand(const Reference *value, sp_type type);
+
+// New random values on the pattern of an operand in CSR, CSC or COO.
+Operand operand_revalued(Random *random, const Operand *operand, sp_type type);
+
 // Makes the operand stand for its transpose.
 void operand_transpose(Operand *operand);
 
@@ -64,5 +70,8 @@ void assert_result(const Problem *problem, sp_matrix result, const sp_info *info
 // Both of those. The second works out what to expect, for a problem without filters.
 sp_info assert_gives(const Problem *problem, const Reference *expected);
 sp_info assert_solves(const Problem *problem);
+
+// A dry run must describe the result that `real` does, and make nothing.
+void assert_foretold(Problem problem, const sp_info *real);
 
 #endif

@@ -1,116 +1,6 @@
-// Products that reach every path of every backend, small enough for compute-sanitizer.
-//
-// No threshold is written here, because they move. Each figure that chooses a path is swept over
-// 2^k and 3 * 2^k with their neighbours, so both sides of any such boundary are met.
-#include <sys/param.h>
-
+// Plain products on every path of every backend.
 #include "tests/server/fixture.h"
-#include "tests/server/spgemm/rows.h"
-
-// The next of 1, 2, 3, 4, 6, 8, 12, 16, 24, ...
-static int64_t next_round(int64_t n) {
-    int64_t power = 1;
-    while (2 * power <= n)
-        power *= 2;
-    return n < power + power / 2 ? power + power / 2 : 2 * power;
-}
-
-// The next round number, or neighbour of one.
-static int64_t next_edge(int64_t n) {
-    return MAX(n + 1, next_round(n - 1) - 1);
-}
-
-static void add_short_rows(Factors *factors) {
-    for (int64_t length = 1; length <= 65; length = next_edge(length))
-        for (int64_t products = 1; products <= 129; products = next_edge(products)) {
-            int64_t few = MAX(howmany(products, length), products / 3);
-            factors_add_row(factors, (RowKind){length, products, products, 1, POWER(26), 0});
-            factors_add_row(factors, (RowKind){length, products, few, 4, 1000, 5});
-        }
-}
-
-static void add_rows_by_entries(Factors *factors) {
-    static const int64_t lengths[] = {3, 40, 300}, clusters[] = {1, 8, WORD_COLUMNS};
-    for (int64_t entries = 1; entries <= 4097; entries = next_edge(entries))
-        for (int i = 0; i < COUNT_OF(lengths); i++)
-            for (int j = 0; j < COUNT_OF(clusters); j++) {
-                int64_t span = random_size(&factors->random, POWER(26));
-                factors_add_row(factors, (RowKind){lengths[i], entries + entries / 4, entries,
-                                                   clusters[j], span, 0});
-            }
-}
-
-// Some meet in a few columns, where their sums collide, and some select mostly empty rows.
-static void add_rows_by_length(Factors *factors) {
-    for (int64_t length = 1; length <= 4097; length = next_edge(length)) {
-        factors_add_row(factors, (RowKind){length, 2 * length, 5, 2, 300, 0});
-        factors_add_row(factors, (RowKind){length, 2 * length, length, 4, POWER(18), 0});
-        factors_add_row(factors, (RowKind){length, 3, 2, 1, 100, 0});
-    }
-}
-
-static void add_rows_by_length_in_b(Factors *factors) {
-    for (int64_t in_b = 1; in_b <= 2049; in_b = next_edge(in_b)) {
-        factors_add_row(factors, (RowKind){1, in_b, in_b, 3, 0, 0});
-        factors_add_row(factors, (RowKind){9, 9 * in_b, in_b + 7, WORD_COLUMNS, 0, 9});
-    }
-}
-
-static void add_rows_by_span(Factors *factors) {
-    for (int64_t span = WORD_COLUMNS; span <= factors->b.cols; span = next_edge(span)) {
-        factors_add_row(factors, (RowKind){3, 9, 6, 1, span, 0});
-        factors_add_row(factors, (RowKind){20, 64, 50, 2, span, 0});
-        factors_add_row(factors, (RowKind){12, 300, 200, 4, span, 0});
-        factors_add_row(factors, (RowKind){12, 700, 600, 1, span, 0});
-        factors_add_row(factors, (RowKind){520, 600, 100, 8, span, 31});
-    }
-}
-
-// These outgrow shared memory: first their values, then their bitmaps.
-static void add_long_rows(Factors *factors) {
-    for (int64_t entries = 6144; entries <= POWER(16); entries = next_round(entries)) {
-        int64_t products = entries + entries / 8;
-        factors_add_row(factors, (RowKind){5, products, entries, WORD_COLUMNS, 0, 0});
-        factors_add_row(factors, (RowKind){1100, products, entries, 1, POWER(22), 0});
-    }
-    factors_add_row(factors, (RowKind){70, 70000, 60000, 2, POWER(26), 0});
-    factors_add_row(factors, (RowKind){70, 70000, 60000, WORD_COLUMNS, POWER(23), 0});
-}
-
-// More rows than a GPU has blocks, so that a block must clear up after one before the next.
-static void add_many_alike(Factors *factors) {
-    static const int64_t spans[] = {POWER(14), POWER(22), POWER(26)};
-    for (int row = 0; row < 1200; row++)
-        factors_add_row(factors, (RowKind){4, 300, 280, 1, spans[row % COUNT_OF(spans)], 0});
-}
-
-static void add_mixture(Factors *factors) {
-    factors_add_mixture(factors, MIN(60000, 500 * factors->b.cols));
-}
-
-static const struct {
-    void (*add_rows)(Factors *);
-    int64_t cols;
-} sweeps[] = {
-    {add_short_rows, POWER(26)},
-    {add_rows_by_entries, POWER(26)},
-    {add_rows_by_length, POWER(18)},
-    {add_rows_by_length_in_b, POWER(15)},
-    {add_rows_by_span, POWER(26)},
-    {add_long_rows, POWER(26)},
-    {add_many_alike, POWER(26)},
-    {add_mixture, 1},
-    {add_mixture, 33},
-    {add_mixture, 5000},
-    {add_mixture, POWER(16) - 1},
-    {add_mixture, POWER(16) + 1},
-    {add_mixture, POWER(21) + 1},
-    {add_mixture, POWER(26)},
-    {add_mixture, POWER(26) + 1},
-    {add_mixture, POWER(31) - 1},
-    {add_mixture, POWER(31) + 1},
-    {add_mixture, POWER(45)},
-};
+#include "tests/server/spgemm/sweeps.h"
 
 static void assert_product_in(sp_type type, const Factors *factors, const Reference *expected) {
     sp_matrix a = upload(&factors->a, type), b = upload(&factors->b, type);
@@ -125,9 +15,7 @@ static void assert_product_in(sp_type type, const Factors *factors, const Refere
 
 // Values that are exact in the narrow type let one reference serve both.
 static void run_sweep(int sweep, sp_type narrow, sp_type wide) {
-    Factors factors = factors_new(sweep, narrow, sweeps[sweep].cols);
-    sweeps[sweep].add_rows(&factors);
-    reference_sort(&factors.b);
+    Factors factors = sweep_factors(sweep, narrow, false);
     Reference expected = reference_product(&factors.a, &factors.b);
     assert_product_in(narrow, &factors, &expected);
     assert_product_in(wide, &factors, &expected);
@@ -147,7 +35,7 @@ END_TEST
 
 Suite *make_suite(void) {
     Suite *suite = server_suite("kernels", NULL);
-    tcase_add_loop_test(server_case(suite, "real"), real_sweep, 0, COUNT_OF(sweeps));
-    tcase_add_loop_test(server_case(suite, "complex"), complex_sweep, 0, COUNT_OF(sweeps));
+    tcase_add_loop_test(server_case(suite, "real"), real_sweep, 0, SWEEP_COUNT);
+    tcase_add_loop_test(server_case(suite, "complex"), complex_sweep, 0, SWEEP_COUNT);
     return suite;
 }

@@ -54,7 +54,7 @@ END_TEST
 START_TEST(conjugates_reach_every_kind_of_row) {
     Factors factors = factors_new(_i, SP_C128, 1 << 20);
     factors_add_mixture(&factors, 40000);
-    reference_sort(&factors.b);
+    factors_finish(&factors);
     Reference expected = reference_product(&factors.a, &factors.b);
     assert_product(
         upload_behind(_i & 1 ? SP_CONJUGATED : SP_TRANSPOSED, &factors.a, SP_CSR, SP_C128),
@@ -130,7 +130,7 @@ END_TEST
 START_TEST(nan_in_every_kind_of_row) {
     Factors factors = factors_new(1, SP_F64, 1 << 20);
     factors_add_mixture(&factors, 40000);
-    reference_sort(&factors.b);
+    factors_finish(&factors);
     for (int64_t k = 0; k < factors.b.count; k += 97)
         factors.b.entries[k].value = NAN;
     Reference expected = reference_product(&factors.a, &factors.b);
@@ -145,7 +145,7 @@ START_TEST(subnormals_are_not_flushed) {
     Factors factors = factors_new(2, SP_F32, 1 << 22);
     factors_add_mixture(&factors, 40000);
     factors_add_row(&factors, (RowKind){9, 90000, 70000, WORD_COLUMNS, 0, 0});
-    reference_sort(&factors.b);
+    factors_finish(&factors);
     for (int64_t k = 0; k < factors.a.count; k++)
         factors.a.entries[k].value = 0x1p-130;
     for (int64_t k = 0; k < factors.b.count; k++)

@@ -41,11 +41,15 @@ void factors_add_row(Factors *factors, RowKind kind) {
     Reference *a = &factors->a, *b = &factors->b;
     kind.span = MIN(MAX(kind.span, howmany(kind.entries, kind.per_word) * WORD_COLUMNS), b->cols);
     int64_t start = random_below(random, b->cols - kind.span + 1);
+    bool on_diagonal = factors->meets_diagonal && a->rows < b->cols && random_below(random, 2);
+    start = on_diagonal ? 0 : start;
     start = MIN(start - start % WORD_COLUMNS + kind.shift, b->cols - kind.span);
 
     int64_t *columns = allocate(kind.entries, sizeof *columns);
     int64_t count = choose_columns(random, kind, columns);
     shuffle(random, columns, count);
+    if (on_diagonal)
+        columns[0] = a->rows - start;
     int64_t products = MIN(MAX(kind.products, count), kind.length * count);
     for (int64_t k = 0; k < products; k++)
         reference_add(b, b->rows + k * kind.length / products, start + columns[k % count],
@@ -71,6 +75,13 @@ void factors_add_mixture(Factors *factors, int64_t products) {
         factors->a.rows += random_below(random, 8) == 0;
         factors_add_row(factors, kind);
     }
+}
+
+// A column on the diagonal may be there twice, and the sum must be exact in the type too.
+void factors_finish(Factors *factors) {
+    reference_sort(&factors->b);
+    if (factors->meets_diagonal)
+        reference_round(&factors->b, factors->type);
 }
 
 void factors_free(Factors *factors) {

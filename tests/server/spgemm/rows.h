@@ -19,7 +19,8 @@ typedef struct RowKind {
 
 typedef struct Factors {
     Random random;
-    sp_type type; // in which the values are exact
+    sp_type type;        // in which the values are exact
+    bool meets_diagonal; // in about half of C's rows, at the price of their exact figures
     Reference a, b;
 } Factors;
 
@@ -28,6 +29,9 @@ void factors_add_row(Factors *factors, RowKind kind);
 
 // Rows of every kind in no order, with empty ones among them, until B has this many entries.
 void factors_add_mixture(Factors *factors, int64_t products);
+
+// Sorts B. Call it after the last row.
+void factors_finish(Factors *factors);
 
 void factors_free(Factors *factors);
 
