@@ -136,6 +136,7 @@ typedef struct sp_scalar {
 #define SP_SCALAR(...) (&(const sp_scalar){.re = __VA_ARGS__}) // SP_SCALAR(2) or SP_SCALAR(0, 1)
 
 // For the calls that give a matrix. An option that a call has no use for is an error.
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): the members are grouped by meaning
 typedef struct sp_options {
     const char *name; // publish the result under this name, which outlives the connection
     bool replace;     // even if the name holds a matrix with other content

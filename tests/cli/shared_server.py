@@ -4,7 +4,7 @@ import contextlib
 import os
 import unittest
 
-from harness import CliTest, Entries, read_entries, running_server, write_matrix
+from support import CliTest, Entries, read_entries, running_server, write_matrix
 
 A: Entries = {(1, 1): 1, (1, 2): 2, (2, 2): 3, (3, 1): 4, (3, 3): 5}
 WIDE: Entries = {(1, 4): 2, (2, 1): -1, (2, 4): 0.5}

@@ -7,7 +7,7 @@ import struct
 import threading
 import unittest
 
-from harness import (
+from support import (
     EXAMPLES,
     PATIENCE_S,
     CliTest,

@@ -3,7 +3,7 @@
 import os
 import shlex
 
-from harness import BUILD, EXAMPLES, SQUARE_OUTPUT, Argument, CliTest, running_server
+from support import BUILD, EXAMPLES, SQUARE_OUTPUT, Argument, CliTest, running_server
 
 FILE_READER = """
 #include <spfile.h>

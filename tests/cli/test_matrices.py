@@ -3,8 +3,8 @@
 import os
 import random
 
-from harness import Entries, read_entries, read_rows, transpose, write_matrix
 from shared_server import WIDE, A, MatrixTest, start_shared_server
+from support import Entries, read_entries, read_rows, transpose, write_matrix
 
 
 def setUpModule() -> None:

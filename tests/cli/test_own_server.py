@@ -10,7 +10,7 @@ import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from harness import BUILD, EXAMPLES, SPCLIENT, SPSERVER, CliTest, needs_default_address
+from support import BUILD, EXAMPLES, SPCLIENT, SPSERVER, CliTest, needs_default_address
 
 
 @needs_default_address

@@ -1,7 +1,7 @@
 """The commands that multiply. Every value is exact in binary, so results are compared exactly."""
 
-from harness import BUILD, SQUARE_OUTPUT, Entries, multiply, read_entries, read_rows, transpose, write_matrix
 from shared_server import WIDE, A, MatrixTest, start_shared_server
+from support import BUILD, SQUARE_OUTPUT, Entries, multiply, read_entries, read_rows, transpose, write_matrix
 
 SQUARE = multiply(A, A)
 

@@ -5,7 +5,7 @@ import re
 import shlex
 from pathlib import Path
 
-from harness import EXAMPLES, CliTest
+from support import EXAMPLES, CliTest
 
 COMMANDS = [
     "upload",

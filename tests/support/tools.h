@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define COUNT_OF(array) ((int)(sizeof(array) / sizeof *(array)))
+#define COUNT_OF(array) ((int)(sizeof(array) / sizeof((array)[0])))
 
 // Zeroed memory, or the end of the program.
 static inline void *allocate(size_t count, size_t size) {

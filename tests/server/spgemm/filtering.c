@@ -25,7 +25,7 @@ static int compare_ranks(const void *left, const void *right, void *type) {
 
 // The last row starts at `first`.
 static void keep_top(Reference *matrix, int64_t first, int64_t top, sp_type type) {
-    if (!top || matrix->count - first <= top)
+    if (!top || !matrix->entries || matrix->count - first <= top)
         return;
     qsort_r(matrix->entries + first, matrix->count - first, sizeof(Entry), compare_ranks, &type);
     qsort(matrix->entries + first, top, sizeof(Entry), entry_compare);
