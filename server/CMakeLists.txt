@@ -1,7 +1,8 @@
 pkg_check_modules(LIBUV REQUIRED IMPORTED_TARGET libuv)
 find_package(OpenMP REQUIRED COMPONENTS C)
 
-file(GLOB sources CONFIGURE_DEPENDS *.c net/*.c sched/*.c ops/*.c store/*.c backend/*.c backend/cpu/*.c)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.c)
+list(FILTER sources EXCLUDE REGEX ^backend/cuda/)
 add_executable(spserver ${sources})
 target_link_libraries(spserver PRIVATE spproto PkgConfig::LIBUV OpenMP::OpenMP_C Threads::Threads m)
 

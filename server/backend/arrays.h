@@ -2,8 +2,8 @@
 #ifndef BACKEND_ARRAYS_H
 #define BACKEND_ARRAYS_H
 
+#include "proto/half.h"
 #include "proto/sptypes.h"
-#include "server/backend/half.h"
 
 struct Array; // the store's count of an allocation; a backend never looks inside
 
@@ -32,6 +32,8 @@ typedef struct Dense {
     Values values;
 } Dense;
 
+enum { PADDING = -1 }; // as an index of Blocked-ELL or Sliced-ELL
+
 // Holds a value of any type exactly.
 typedef struct Number {
     double re, im;
@@ -55,6 +57,18 @@ PORTABLE int64_t index_or_self(Indices permutation, int64_t i) {
 
 // The first position in [begin, end) whose index is at least `value`, or else `end`.
 PORTABLE int64_t index_search(Indices sorted, int64_t begin, int64_t end, int64_t value) {
+#ifdef __CUDA_ARCH__
+    if (!sorted.wide && end <= INT32_MAX && value <= INT32_MAX) { // half the instructions
+        unsigned low = (unsigned)begin, high = (unsigned)end;
+        while (low < high) {
+            unsigned middle = (low + high) / 2;
+            bool is_below = ((const int32_t *)sorted.data)[middle] < (int32_t)value;
+            low = is_below ? middle + 1 : low;
+            high = is_below ? high : middle;
+        }
+        return low;
+    }
+#endif
     while (begin < end) {
         int64_t middle = begin + (end - begin) / 2;
         if (index_get(sorted, middle) < value)
@@ -63,6 +77,23 @@ PORTABLE int64_t index_search(Indices sorted, int64_t begin, int64_t end, int64_
             end = middle;
     }
     return begin;
+}
+
+// Of two numbers that are not negative. A 32-bit division is several times quicker.
+PORTABLE int64_t quotient(int64_t dividend, int64_t divisor) {
+    return (dividend | divisor) >> 32 ? dividend / divisor : (uint32_t)dividend / (uint32_t)divisor;
+}
+
+PORTABLE void raise_atomically(int64_t *most, int64_t value) {
+#ifdef __CUDA_ARCH__
+    if (value > *(volatile int64_t *)most)
+        atomicMax((long long *)most, (long long)value);
+#else
+    int64_t seen = __atomic_load_n(most, __ATOMIC_RELAXED);
+    while (value > seen && !__atomic_compare_exchange_n(most, &seen, value, true, __ATOMIC_RELAXED,
+                                                        __ATOMIC_RELAXED)) {
+    }
+#endif
 }
 
 PORTABLE bool type_is_complex(sp_type type) {
@@ -105,6 +136,18 @@ PORTABLE Number value_put(Values values, int64_t i, Number value) {
     Number stored = {part_put(values, pair ? 2 * i : i, value.re),
                      pair ? part_put(values, 2 * i + 1, value.im) : 0};
     return stored;
+}
+
+// Copies the bits of a value between arrays of one type.
+PORTABLE void value_move(Values to, int64_t i, Values from, int64_t k) {
+    if (to.type == SP_F64)
+        ((double *)to.data)[i] = ((const double *)from.data)[k];
+    else if (to.type == SP_F32)
+        ((float *)to.data)[i] = ((const float *)from.data)[k];
+    else if (type_is_half(to.type))
+        ((uint16_t *)to.data)[i] = ((const uint16_t *)from.data)[k];
+    else
+        value_put(to, i, value_get(from, k));
 }
 
 PORTABLE bool number_is_zero(Number value) {

@@ -4,6 +4,7 @@
 
 #include "server/backend/dense_products.h"
 #include "server/backend/maps.h"
+#include "server/backend/sparse_products.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -11,21 +12,11 @@ extern "C" {
 
 enum { STREAM_MAX_MARKS = 64 }; // marks that may be outstanding on one stream
 
-// C = A B. The factors have one type and one index width.
-typedef struct Spgemm {
-    Csr a, b;
-    bool conjugate_a, conjugate_b;
-    int64_t *starts;   // device memory for a.rows + 1 offsets: where each row of C starts
-    uint64_t plan[64]; // what the backend carries from count to fill
-} Spgemm;
-
 typedef struct Backend {
     const char *name;
     char device[128];
     int ordinal;
     uint64_t free_bytes; // when it was opened
-    // Past this many columns, and far more than it has entries, B's columns are renumbered.
-    int64_t spgemm_plain_cols;
 
     Stream *(*stream_open)(const struct Backend *backend, Error *error);
     void (*stream_close)(Stream *stream);
@@ -51,11 +42,7 @@ typedef struct Backend {
     int (*sort)(Task *task, const Indices keys[2], const Indices payload[2], int64_t count,
                 int bits);
 
-    // Count writes product->starts and gives the entries of C. Fill then writes C's values and its
-    // indices, of either width, using the scratch that count took.
-    int64_t (*spgemm_count)(Task *task, Spgemm *product);
-    void (*spgemm_fill)(Task *task, const Spgemm *product, Indices indices, Values values);
-
+    const SparseProducts *sparse;
     const DenseProducts *dense;
 } Backend;
 

@@ -47,6 +47,7 @@ typedef struct BlockProduct {
     Blocks a;
     Dense x, y;
     Scaling scaling;
+    Kernel forced;
 } BlockProduct;
 
 // Those that give a kernel say which one ran, and fail if the forced one does not apply.
@@ -54,7 +55,7 @@ typedef struct DenseProducts {
     const Kernel *spmm_kernels; // those that can be forced, up to a KERNEL_ANY
     Kernel (*spmm)(Task *task, const Spmm *product);
     Kernel (*gemm)(Task *task, const Gemm *product);
-    void (*block_product)(Task *task, const BlockProduct *product); // NULL without tensor cores
+    Kernel (*block_product)(Task *task, const BlockProduct *product); // NULL without tensor cores
 } DenseProducts;
 
 #ifdef __cplusplus

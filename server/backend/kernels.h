@@ -2,6 +2,8 @@
 #ifndef BACKEND_KERNELS_H
 #define BACKEND_KERNELS_H
 
+#include <stdbool.h>
+
 // X(constant, name)
 #define KERNELS(X)                    \
     X(GENERAL, "general")             \
@@ -12,6 +14,8 @@
     X(CUSPARSE_ALG2, "cusparse-alg2") \
     X(CUSPARSE_ALG3, "cusparse-alg3") \
     X(TENSOR, "tensor")               \
+    X(TENSOR_GATHER, "tensor-gather") \
+    X(TENSOR_SWEEP, "tensor-sweep")   \
     X(ROWS, "rows")                   \
     X(TILES, "tiles")
 
@@ -24,6 +28,10 @@ static inline const char *kernel_name(Kernel kernel) {
     static const char *const names[] = {"", KERNELS(KERNEL_NAME)};
 #undef KERNEL_NAME
     return names[kernel];
+}
+
+static inline bool kernel_is_tensor(Kernel kernel) {
+    return kernel >= KERNEL_TENSOR && kernel <= KERNEL_TENSOR_SWEEP;
 }
 
 #endif

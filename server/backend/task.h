@@ -4,6 +4,8 @@
 #ifndef BACKEND_TASK_H
 #define BACKEND_TASK_H
 
+#include <assert.h>
+
 #include "proto/error.h"
 
 typedef struct Stream Stream; // belongs to the thread that opened it
@@ -23,5 +25,8 @@ typedef struct Task {
 typedef struct Opaque {
     uint64_t words[96];
 } Opaque;
+
+// Checks that a struct can be copied into an Opaque.
+#define FITS_OPAQUE(Type) static_assert(sizeof(Type) <= sizeof(Opaque), #Type " must fit")
 
 #endif

@@ -19,15 +19,69 @@ Values values_as(Work *work, Values from, int64_t count, sp_type type, bool conj
     if (from.type == type && !conjugate)
         return from;
     Values to = work_values(work, count, type);
-    WORK_MAP(work, copy_values, count, .to = to, .from = from, .conjugate = conjugate);
+    Findings *findings = narrowing_findings(work, from.type, type);
+    WORK_MAP(work, copy_values, count, to, from, conjugate, findings);
+    check_narrowing(work, findings, type);
+    return to;
+}
+
+Values values_rounded(Work *work, Values from, int64_t count, sp_type type) {
+    if (from.type == type)
+        return from;
+    Values to = work_values(work, count, type);
+    WORK_MAP(work, copy_values, count, .to = to, .from = from);
+    return to;
+}
+
+// shift + the position in `sorted` of each of `count` values, from `first` on.
+static Indices positions_in(Work *work, Indices sorted, int64_t length, int64_t first,
+                            int64_t count, int64_t shift, bool wide) {
+    int64_t strides = count / SEARCH_STRIDE + 2;
+    Indices to = work_indices(work, count, wide),
+            bounds = work_indices(work, strides, length > INT32_MAX);
+    WORK_MAP(work, search_coarsely, strides, bounds, sorted, length, first);
+    WORK_MAP(work, search_finely, (count + SEARCH_TILE - 1) / SEARCH_TILE, to, bounds, sorted,
+             count, first, shift);
+    work_drop(work, bounds.array);
     return to;
 }
 
 Indices rows_of(Work *work, Indices offsets, int64_t rows, int64_t count, int64_t base, bool wide) {
-    Indices row = work_indices(work, count, wide);
-    WORK_MAP(work, rows_from_offsets, (count + ROW_TILE - 1) / ROW_TILE, row, offsets, rows, count,
-             base);
-    return row;
+    return positions_in(work, offsets, rows, base + 1, count, base - 1, wide);
+}
+
+Indices offsets_of(Work *work, Indices row, int64_t rows, int64_t count, int64_t base, bool wide) {
+    return positions_in(work, row, count, base, rows + 1, 0, wide);
+}
+
+Indices indices_from(Indices indices, int64_t first) {
+    if (indices.data)
+        indices.data = (char *)indices.data + first * index_size(indices.wide);
+    return indices;
+}
+
+Values values_from(Values values, int64_t first) {
+    if (values.data)
+        values.data = (char *)values.data + first * sp_type_size(values.type);
+    return values;
+}
+
+sp_type promoted_type(sp_type a, sp_type b) {
+    bool is_double = a == SP_F64 || a == SP_C128 || b == SP_F64 || b == SP_C128;
+    if (type_is_complex(a) || type_is_complex(b))
+        return is_double ? SP_C128 : SP_C64;
+    return a == b ? a : is_double ? SP_F64 : SP_F32;
+}
+
+Findings *narrowing_findings(Work *work, sp_type from, sp_type to) {
+    return promoted_type(from, to) == to ? NULL : work_findings(work);
+}
+
+void check_narrowing(Work *work, const Findings *findings, sp_type to) {
+    if (!findings)
+        return;
+    Findings found = work_read_findings(work, findings);
+    check_values_fit(work, &found, to);
 }
 
 void check_values_fit(Work *work, const Findings *found, sp_type type) {

@@ -3,11 +3,11 @@
 #include <unistd.h>
 
 #include "proto/clock.h"
-#include "server/ops/forms.h"
-#include "server/ops/step.h"
+#include "server/ops/describe.h"
+#include "server/ops/formats/convert.h"
 
 void op_open(Work *work, Step *step) {
-    step->result = form_with_op(work, step->operands[0].value->matrix, step->operands[0].op);
+    step->result = convert_operand(work, &step->operands[0], step->wire->open->target);
 }
 
 void op_remove(Work *work, Step *step) {
@@ -27,7 +27,7 @@ void op_list(Work *work, Step *step) {
     Wire__MatrixInfo **listing = arena_take(step->arena, count * sizeof(void *), work->task.error);
     for (size_t i = 0; i < count; i++) {
         if (!work_failed(work))
-            listing[i] = step_describe(work, step, bindings[i].value, &bindings[i]);
+            listing[i] = describe_value(work, step, bindings[i].value, &bindings[i]);
         object_release(bindings[i].value, work->task.stream);
     }
     free(bindings);
@@ -45,7 +45,7 @@ void op_report(Work *work, Step *step) {
     info->uptime_s = (clock_ns() - step->caller->started_ns) / NS_PER_S;
     info->memory_limit = work->memory->limit;
     info->memory_used = work->memory->used;
-    info->memory_derived = work->memory->derived.bytes;
+    info->memory_derived = derived_loose_bytes(&work->memory->derived);
     info->names = owner_name_count(step->names->owner);
     info->connections = *step->caller->connections;
 }

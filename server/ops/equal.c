@@ -3,11 +3,11 @@
 bool matrices_equal(Work *work, const Matrix *a, const Matrix *b) {
     const Storage *x = &a->is, *y = &b->is;
     if (x->format != y->format || x->values.type != y->values.type || x->order != y->order ||
-        x->rows != y->rows || x->cols != y->cols || x->nnz != y->nnz)
+        x->rows != y->rows || x->cols != y->cols || x->nnz != y->nnz || x->block != y->block)
         return false;
     Findings *findings = work_findings(work);
     for (Part part = 0; part < PART_COUNT; part++) {
-        const Array *first = matrix_array(a, part), *second = matrix_array(b, part);
+        const Array *first = storage_array(x, part), *second = storage_array(y, part);
         if (first == second)
             continue;
         if (first->bytes != second->bytes)

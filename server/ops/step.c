@@ -4,7 +4,9 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "proto/frame.h"
 #include "proto/name.h"
+#include "proto/size.h"
 
 static const Operation *operation_of(const Wire__Step *wire) {
     switch (wire->operation_case) {
@@ -28,18 +30,36 @@ static void check_operand(const Wire__Operand *operand, Error *error) {
         name_check((const char *)operand->name.data, operand->name.len, error);
 }
 
+static void measure_new_values(const Wire__Revalue *revalue, uint64_t *bytes, Error *error) {
+    *bytes = size_times(revalue->count, sp_type_size((sp_type)revalue->type));
+    if (!sp_type_name((sp_type)revalue->type))
+        error_set(error, SP_ERROR_INVALID, "the values need a type, and %d is none",
+                  (int)revalue->type);
+    else if (revalue->count < 0 || *bytes > PAYLOAD_MAX_BYTES)
+        error_set(error, SP_ERROR_INVALID, "a frame cannot carry %" PRId64 " values",
+                  revalue->count);
+}
+
 const Operation *step_check(const Wire__Step *wire, uint64_t input_bytes[PART_COUNT],
                             Error *error) {
     const Operation *operation = operation_of(wire);
     memset(input_bytes, 0, PART_COUNT * sizeof *input_bytes);
-    if (!operation)
+    if (!operation) {
         error_set(error, SP_ERROR_INVALID, "the step has no operation that this server knows");
-    else if (wire->n_operands != operation->operands)
+        return NULL;
+    }
+    const Wire__Multiply *product =
+        wire->operation_case == WIRE__STEP__OPERATION_MULTIPLY ? wire->multiply : NULL;
+    size_t operands =
+        operation->operands + (product ? !!product->has_addend + !!product->has_mask : 0);
+    bool is_dry = product && product->dry_run;
+    if (wire->n_operands != operands)
         error_set(error, SP_ERROR_INVALID, "%s takes %zu operand%s, not %zu", operation->name,
-                  operation->operands, operation->operands == 1 ? "" : "s", wire->n_operands);
-    else if (!operation->gives_matrix && (wire->slot || wire->name.len || wire->temporary))
+                  operands, operands == 1 ? "" : "s", wire->n_operands);
+    else if ((!operation->gives_matrix || is_dry) &&
+             (wire->slot || wire->name.len || wire->temporary))
         error_set(error, SP_ERROR_INVALID, "%s gives no matrix to name or to hold",
-                  operation->name);
+                  is_dry ? "a dry run" : operation->name);
     else if (wire->name.len && wire->temporary)
         error_set(error, SP_ERROR_INVALID, "a result takes a name or a temporary name, not both");
     else if (wire->name.len)
@@ -48,6 +68,8 @@ const Operation *step_check(const Wire__Step *wire, uint64_t input_bytes[PART_CO
         check_operand(wire->operands[i], error);
     if (wire->operation_case == WIRE__STEP__OPERATION_UPLOAD)
         layout_measure(wire->upload->layout, input_bytes, error);
+    if (wire->operation_case == WIRE__STEP__OPERATION_REVALUE)
+        measure_new_values(wire->revalue, &input_bytes[PART_VALUES], error);
     return error->status ? NULL : operation;
 }
 
@@ -58,54 +80,19 @@ void *step_message(Work *work, const Step *step, const ProtobufCMessageDescripto
     return message;
 }
 
-static void describe_derived(Work *work, const Step *step, Matrix *matrix, Wire__MatrixInfo *info) {
-    info->derived = arena_take(step->arena, DERIVED_KIND_COUNT * sizeof(void *), work->task.error);
-    for (DerivedKind kind = 0; info->derived && kind < DERIVED_KIND_COUNT; kind++) {
-        uint64_t bytes;
-        if (!derived_size(&work->memory->derived, &matrix->derived[kind], &bytes))
-            continue;
-        Wire__DerivedForm *form = step_message(work, step, &wire__derived_form__descriptor);
-        if (!form)
-            return;
-        form->kind = (char *)derived_kind_name(kind);
-        form->bytes = bytes;
-        info->derived[info->n_derived++] = form;
-    }
-}
-
-Wire__MatrixInfo *step_describe(Work *work, const Step *step, const Value *value,
-                                const Binding *binding) {
-    size_t name_length = binding ? strlen(binding->name) : 0;
-    Wire__MatrixInfo *info = step_message(work, step, &wire__matrix_info__descriptor);
-    uint8_t *name = arena_take(step->arena, name_length, work->task.error);
-    if (!info || !name)
-        return NULL;
-    if (binding) {
-        info->name = (ProtobufCBinaryData){name_length, memcpy(name, binding->name, name_length)};
-        info->expires_in_s = binding->expires_in_s;
-    }
-    const Storage *is = &value->matrix->is;
-    info->handle = value->handle;
-    info->rows = is->rows;
-    info->cols = is->cols;
-    info->nnz = is->nnz;
-    info->format = (Wire__Format)is->format;
-    info->type = (Wire__Type)is->values.type;
-    info->order = (Wire__Order)is->order;
-    info->index_bits = storage_index_bits(is);
-    info->bytes = matrix_bytes(value->matrix);
-    describe_derived(work, step, value->matrix, info);
-    return info;
-}
-
 int64_t operand_rows(const Operand *operand) {
-    const Storage *is = &operand->value->matrix->is;
+    const Storage *is = operand_storage(operand);
     return operand->op & SP_TRANSPOSED ? is->cols : is->rows;
 }
 
 int64_t operand_cols(const Operand *operand) {
-    const Storage *is = &operand->value->matrix->is;
+    const Storage *is = operand_storage(operand);
     return operand->op & SP_TRANSPOSED ? is->rows : is->cols;
+}
+
+sp_order operand_order(const Operand *operand) {
+    bool by_cols = operand_storage(operand)->order == SP_COL_ORDER;
+    return by_cols != !!(operand->op & SP_TRANSPOSED) ? SP_COL_ORDER : SP_ROW_ORDER;
 }
 
 Label operand_name(const Operand *operand) {

@@ -6,7 +6,7 @@
 #include "server/ops/work.h"
 #include "server/store/transaction.h"
 
-enum { STEP_MAX_OPERANDS = 2 };
+enum { STEP_MAX_OPERANDS = 4 };
 
 typedef struct Operand {
     Value *value;
@@ -31,16 +31,20 @@ typedef struct Step {
 
     Wire__Result *reply;
     Matrix *result;
-    Matrix *download; // its arrays follow the reply
+    Bundle *origin;   // of an uploaded result, for its slot to keep
+    Kernel kernel;    // that computed the result
+    Storage download; // if it has a format, its arrays follow the reply
     bool stops_server;
 } Step;
 
-// X(wire constant, name, operands, gives a matrix)
+// X(wire constant, name, operands besides an addend and a mask, gives a matrix)
 #define OPERATIONS(X)               \
     X(UPLOAD, upload, 0, true)      \
     X(DOWNLOAD, download, 1, false) \
     X(OPEN, open, 1, true)          \
     X(MULTIPLY, multiply, 2, true)  \
+    X(REVALUE, revalue, 1, true)    \
+    X(PREPARE, prepare, 1, false)   \
     X(REMOVE, remove, 1, false)     \
     X(LIST, list, 0, false)         \
     X(REPORT, report, 0, false)     \
@@ -63,13 +67,14 @@ const Operation *step_check(const Wire__Step *wire, uint64_t input_bytes[PART_CO
 // A new message for the reply, or NULL and a failure.
 void *step_message(Work *work, const Step *step, const ProtobufCMessageDescriptor *descriptor);
 
-// `binding` may be NULL.
-Wire__MatrixInfo *step_describe(Work *work, const Step *step, const Value *value,
-                                const Binding *binding);
+static inline const Storage *operand_storage(const Operand *operand) {
+    return &operand->value->matrix->is;
+}
 
 // Of op(matrix).
 int64_t operand_rows(const Operand *operand);
 int64_t operand_cols(const Operand *operand);
+sp_order operand_order(const Operand *operand); // if it is dense
 
 // For messages: "A.T (3 x 4)", or without the shape.
 typedef struct Label {

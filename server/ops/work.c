@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #include "proto/size.h"
 
@@ -38,8 +39,7 @@ static void *backend_scratch(Task *task, uint64_t bytes) {
 static void *backend_keep(Task *task, uint64_t bytes) {
     Work *work = (Work *)task;
     Array *array = work_array(work, bytes);
-    if (array && !bundle_add(work->building, array))
-        error_no_host_memory(task->error);
+    work_bundle_add(work, work->building, array);
     return work_failed(work) ? NULL : array->data;
 }
 
@@ -64,7 +64,20 @@ void work_end_step(Work *work) {
     release_down_to(work, &work->for_step, 0);
 }
 
+static void settle_pending(Work *work, bool enters_cache) {
+    for (Pending *pending; (pending = work->pending); free(pending)) {
+        work->pending = pending->next;
+        if (enters_cache) {
+            derived_drop(&work->memory->derived, pending->place, work->task.stream);
+            derived_put(&work->memory->derived, pending->place, pending->form, pending->charge);
+        }
+        object_release(pending->form, work->task.stream);
+        object_release(pending->holder, work->task.stream);
+    }
+}
+
 void work_end_job(Work *work) {
+    settle_pending(work, !work_failed(work));
     work_end_step(work);
     release_down_to(work, &work->for_job, 0);
     free(work->for_step.objects);
@@ -76,31 +89,74 @@ void *work_hold(Work *work, void *object) {
     return hold(work, &work->for_job, object);
 }
 
-static void refuse(Work *work, uint64_t bytes, const char *what) {
-    const Memory *memory = work->memory;
+void *work_adopt(Work *work, void *object) {
+    return hold(work, &work->for_step, object);
+}
+
+void work_refuse(Work *work, uint64_t bytes, const char *what, const char *advice) {
+    Memory *memory = work->memory;
     uint64_t available = memory_available(memory);
     work->never_fits = bytes > memory->limit;
+    if (!advice)
+        advice = work->never_fits ? "Use a smaller type" : "Remove some matrices";
     work_fail(work, SP_ERROR_MEMORY,
-              "out of memory: %s needs %s, and %s of the server's %s is free%s. %s", what,
-              size_text(bytes).text, size_text(available).text, size_text(memory->limit).text,
-              bytes < available ? ", which the device could not supply" : "",
-              work->never_fits
-                  ? "Use a smaller type, or start the server with a larger --memory"
-                  : "Remove some matrices, or start the server with a larger --memory");
+              "out of memory: %s needs %s, and %s of the server's %s is free%s. %s, or start the "
+              "server with a larger --memory",
+              what, size_text(bytes).text, size_text(available).text, size_text(memory->limit).text,
+              bytes < available ? ", which the device could not supply" : "", advice);
 }
 
 void work_require(Work *work, uint64_t bytes, const char *what) {
-    if (!work_failed(work) && bytes > memory_available(work->memory))
-        refuse(work, bytes, what);
+    if (bytes > memory_available_at_most(work->memory))
+        settle_pending(work, false);
+    if (!work_failed(work) && bytes > memory_available_at_most(work->memory))
+        work_refuse(work, bytes, what, NULL);
+}
+
+static bool is_allowed(Attempt *attempt, uint64_t bytes) {
+    if (!attempt)
+        return true;
+    attempt->used = size_plus(attempt->used, bytes);
+    attempt->most_used = MAX(attempt->most_used, attempt->used);
+    return attempt->used <= attempt->allowance;
 }
 
 Array *work_array(Work *work, uint64_t bytes) {
     if (work_failed(work))
         return NULL;
+    if (!is_allowed(work->attempt, bytes)) {
+        work_fail(work, SP_ERROR_MEMORY, "the scratch would pass its allowance");
+        return NULL;
+    }
     Array *array = memory_allocate(work->memory, work->task.stream, bytes);
+    if (!array && work->pending) {
+        settle_pending(work, false);
+        array = memory_allocate(work->memory, work->task.stream, bytes);
+    }
     if (!array)
-        refuse(work, bytes, "an array");
+        work_refuse(work, bytes, "an array", NULL);
     return hold(work, &work->for_step, array);
+}
+
+void work_attempt(Work *work, Attempt *attempt, uint64_t allowance) {
+    *attempt = (Attempt){.held = work->for_step.count, .allowance = allowance};
+    work->attempt = attempt;
+}
+
+void work_leave_attempt(Work *work) {
+    work->attempt = NULL;
+}
+
+void work_undo(Work *work, const Attempt *attempt) {
+    release_down_to(work, &work->for_step, attempt->held);
+}
+
+bool work_forgive_shortage(Work *work) {
+    if (work->task.error->status != SP_ERROR_MEMORY)
+        return false;
+    error_clear(work->task.error);
+    work->never_fits = false;
+    return true;
 }
 
 Indices work_indices(Work *work, int64_t count, bool wide) {
@@ -114,16 +170,27 @@ Values work_values(Work *work, int64_t count, sp_type type) {
 }
 
 Matrix *work_matrix(Work *work, const Storage *storage) {
-    return work_failed(work) ? NULL : hold(work, &work->for_step, matrix_new(storage, NULL));
+    return work_matrix_on(work, storage, NULL);
+}
+
+Matrix *work_matrix_on(Work *work, const Storage *storage, Pattern *pattern) {
+    return work_failed(work) ? NULL : hold(work, &work->for_step, matrix_new(storage, pattern));
 }
 
 void work_drop(Work *work, Array *array) {
-    for (size_t i = 0; array && i < work->for_step.count; i++)
+    for (size_t i = work->for_step.count; array && i-- > 0;)
         if (work->for_step.objects[i] == array) {
+            if (work->attempt && i >= work->attempt->held)
+                work->attempt->used -= array->bytes;
             work->for_step.objects[i] = NULL;
             object_release(array, work->task.stream);
             return;
         }
+}
+
+void work_bundle_add(Work *work, Bundle *bundle, Array *array) {
+    if (!work_failed(work) && array && !bundle_add(bundle, array))
+        error_no_host_memory(work->task.error);
 }
 
 Bundle *work_bundle(Work *work) {
@@ -136,11 +203,26 @@ void *work_cached(Work *work, Derived *place) {
 }
 
 void *work_cache(Work *work, Derived *place, void *form, uint64_t bytes) {
+    return work_cache_charged(work, place, form, (Charge){.bytes = bytes});
+}
+
+void *work_cache_charged(Work *work, Derived *place, void *form, Charge charge) {
     work_wait(work); // other streams will use it without waiting
     if (work_failed(work))
         return NULL;
-    derived_put(&work->memory->derived, place, form, bytes);
+    derived_put(&work->memory->derived, place, form, charge);
     return work_hold(work, object_retain(form));
+}
+
+void work_cache_later(Work *work, Pending pending) {
+    Pending *added = work_failed(work) ? NULL : malloc(sizeof *added);
+    if (!added)
+        return;
+    object_retain(pending.holder);
+    object_retain(pending.form);
+    pending.next = work->pending;
+    *added = pending;
+    work->pending = added;
 }
 
 void work_map(Work *work, Map map, int64_t count, const void *arguments) {

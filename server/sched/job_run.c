@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "proto/clock.h"
+#include "server/ops/describe.h"
 #include "server/ops/equal.h"
 #include "server/sched/job.h"
 
@@ -91,9 +92,13 @@ static SeenName *publish(Job *job, const Wire__Step *wire, Value *value) {
     return name;
 }
 
-static void fill_slot(Job *job, JobStep *state, uint64_t slot, Value *value) {
+static void fill_slot(Job *job, JobStep *state, const Step *step, Value *public) {
+    uint64_t slot = step->wire->slot;
     Release *release = job_release_of(job, slot);
-    if (release ? release->value : scope_get(job->scope, slot)) {
+    Value *value = step->origin ? value_with_origin(public, step->origin) : object_retain(public);
+    if (!value) {
+        error_no_host_memory(&job->error);
+    } else if (release ? release->value : scope_get(job->scope, slot)) {
         error_set(&job->error, SP_ERROR_INVALID,
                   "slot %" PRIu64 " already holds a matrix; release it first", slot);
     } else if (release) {
@@ -102,15 +107,17 @@ static void fill_slot(Job *job, JobStep *state, uint64_t slot, Value *value) {
     } else {
         state->slot_filled = scope_put(job->scope, slot, value, &job->error) == SP_OK;
     }
+    object_release(value, job->work.task.stream);
 }
 
 static void keep_result(Job *job, JobStep *state, const Step *step) {
     const Wire__Step *wire = step->wire;
     const Operand *first = &step->operands[0];
     bool is_operand = first->value && first->value->matrix == step->result;
-    Value *made =
-              is_operand ? object_retain(first->value) : value_new(job->scope->owner, step->result),
-          *value = made;
+    Value *made = !is_operand
+                      ? value_new(job->scope->owner, step->result)
+                      : object_retain(first->value->public ? first->value->public : first->value);
+    Value *value = made;
     if (!made) {
         error_no_host_memory(&job->error);
         return;
@@ -120,17 +127,19 @@ static void keep_result(Job *job, JobStep *state, const Step *step) {
     if (is_published && (name = publish(job, wire, made)))
         value = name->change.to.value;
     if (wire->slot && !job->error.status)
-        fill_slot(job, state, wire->slot, value);
+        fill_slot(job, state, step, value);
     if (is_published || state->slot_filled)
         state->kept = object_retain(value);
-    step->reply->matrix = step_describe(&job->work, step, value, name ? &name->change.to : NULL);
+    step->reply->matrix = describe_value(&job->work, step, value, name ? &name->change.to : NULL);
     object_release(made, job->work.task.stream);
 }
 
-static void keep_download(Job *job, size_t index, const Matrix *matrix) {
-    for (Part part = 0; part < PART_COUNT; part++)
-        job->outputs[index * PART_COUNT + part] = object_retain(matrix_array(matrix, part));
-    job->sent.remaining += matrix_bytes(matrix);
+static void keep_download(Job *job, size_t index, const Storage *storage) {
+    for (Part part = 0; part < PART_COUNT; part++) {
+        Array *array = object_retain(storage_array(storage, part));
+        job->outputs[index * PART_COUNT + part] = array;
+        job->sent.remaining += array ? array->bytes : 0;
+    }
 }
 
 static void release_intermediate(Job *job, uint64_t slot, size_t steps_done) {
@@ -156,8 +165,8 @@ static void run_step(Job *job, size_t index) {
         state->operation->run(&job->work, &step);
     if (!job->error.status && step.result)
         keep_result(job, state, &step);
-    if (!job->error.status && step.download)
-        keep_download(job, index, step.download);
+    if (!job->error.status && step.download.format)
+        keep_download(job, index, &step.download);
     job->stops_server |= step.stops_server;
     work_end_step(&job->work);
 

@@ -29,23 +29,33 @@ void *derived_get(DerivedCache *cache, Derived *place) {
     return form;
 }
 
-bool derived_size(DerivedCache *cache, Derived *place, uint64_t *bytes) {
+void *derived_peek(DerivedCache *cache, Derived *place, uint64_t *bytes) {
     pthread_mutex_lock(&cache->lock);
-    bool present = place->form != NULL;
-    *bytes = place->bytes;
+    void *form = object_retain(place->form);
+    *bytes = place->charge.bytes;
     pthread_mutex_unlock(&cache->lock);
-    return present;
+    return form;
 }
 
-void derived_put(DerivedCache *cache, Derived *place, void *form, uint64_t bytes) {
+void derived_put(DerivedCache *cache, Derived *place, void *form, Charge charge) {
     pthread_mutex_lock(&cache->lock);
     if (!place->form) {
         place->form = object_retain(form);
-        place->bytes = bytes;
-        cache->bytes += bytes;
+        place->charge = charge;
+        cache->bytes += charge.bytes;
         TAILQ_INSERT_TAIL(&cache->by_age, place, link);
     }
     pthread_mutex_unlock(&cache->lock);
+}
+
+uint64_t derived_loose_bytes(DerivedCache *cache) {
+    pthread_mutex_lock(&cache->lock);
+    uint64_t bytes = cache->bytes;
+    for (const Derived *place = TAILQ_FIRST(&cache->by_age); place; place = TAILQ_NEXT(place, link))
+        if (place->charge.witness && place->charge.witness->holders > 1)
+            bytes -= place->charge.lent;
+    pthread_mutex_unlock(&cache->lock);
+    return bytes;
 }
 
 // Needs the lock. The caller releases the form after unlocking, as forms have forms of their own.
@@ -53,7 +63,7 @@ static void *detach(DerivedCache *cache, Derived *place) {
     void *form = place ? place->form : NULL;
     if (form) {
         TAILQ_REMOVE(&cache->by_age, place, link);
-        cache->bytes -= place->bytes;
+        cache->bytes -= place->charge.bytes;
         *place = (Derived){0};
     }
     return form;

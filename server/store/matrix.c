@@ -1,13 +1,46 @@
 #include "server/store/matrix.h"
 
+#include <limits.h>
 #include <stdlib.h>
 
-Array *matrix_array(const Matrix *matrix, Part part) {
-    const Storage *is = &matrix->is;
-    Array *arrays[PART_COUNT] = {[PART_OFFSETS] = is->offsets.array,
-                                 [PART_ROWS] = is->row_indices.array,
-                                 [PART_COLS] = is->col_indices.array,
-                                 [PART_VALUES] = is->values.array};
+#include "proto/size.h"
+
+Wire__Layout storage_layout(const Storage *storage) {
+    Wire__Layout layout = WIRE__LAYOUT__INIT;
+    layout.format = (Wire__Format)storage->format;
+    layout.type = (Wire__Type)storage->values.type;
+    layout.rows = storage->rows;
+    layout.cols = storage->cols;
+    layout.nnz = format_is_padded(storage->format) ? storage->slots : storage->nnz;
+    layout.offset_bits = layout.index_bits = storage_index_bits(storage);
+    layout.order = (Wire__Order)storage->order;
+    layout.block = storage->block;
+    layout.ell_cols = storage->ell_cols;
+    return layout;
+}
+
+int64_t storage_count(const Storage *storage, Part part) {
+    uint64_t counts[PART_COUNT] = {[PART_VALUES] = size_times(storage->rows, storage->cols)};
+    Wire__Layout layout = storage_layout(storage);
+    if (storage->format != SP_DENSE)
+        layout_count(&layout, counts);
+    return counts[part] < INT64_MAX ? (int64_t)counts[part] : INT64_MAX;
+}
+
+uint64_t storage_bytes(const Storage *storage) {
+    uint64_t bytes =
+        size_times(storage_count(storage, PART_VALUES), sp_type_size(storage->values.type));
+    for (Part part = 0; part < PART_VALUES; part++)
+        bytes = size_plus(bytes, size_times(storage_count(storage, part),
+                                            storage_index_bits(storage) / CHAR_BIT));
+    return bytes;
+}
+
+Array *storage_array(const Storage *storage, Part part) {
+    Array *arrays[PART_COUNT] = {[PART_OFFSETS] = storage->offsets.array,
+                                 [PART_ROWS] = storage->row_indices.array,
+                                 [PART_COLS] = storage->col_indices.array,
+                                 [PART_VALUES] = storage->values.array};
     return arrays[part];
 }
 
@@ -35,7 +68,7 @@ static void destroy_matrix(void *object, Stream *stream) {
     drop_forms(matrix->pattern->cache, matrix->derived, stream);
     object_release(matrix->pattern, stream);
     for (Part part = 0; part < PART_COUNT; part++)
-        object_release(matrix_array(matrix, part), stream);
+        object_release(storage_array(&matrix->is, part), stream);
     free(matrix);
 }
 
@@ -50,29 +83,22 @@ Matrix *matrix_new(const Storage *storage, Pattern *pattern) {
     }
     *matrix = (Matrix){.object = {1, destroy_matrix}, .is = *storage, .pattern = pattern};
     for (Part part = 0; part < PART_COUNT; part++)
-        object_retain(matrix_array(matrix, part));
+        object_retain(storage_array(&matrix->is, part));
     return matrix;
 }
 
 static bool has_array(const Matrix *matrix, const Array *array) {
     for (Part part = 0; part < PART_COUNT; part++)
-        if (matrix_array(matrix, part) == array)
+        if (storage_array(&matrix->is, part) == array)
             return true;
     return false;
-}
-
-uint64_t matrix_bytes(const Matrix *matrix) {
-    uint64_t bytes = 0;
-    for (Part part = 0; part < PART_COUNT; part++)
-        bytes += matrix_array(matrix, part) ? matrix_array(matrix, part)->bytes : 0;
-    return bytes;
 }
 
 uint64_t matrix_charge_beyond(const Matrix *matrix, const Matrix *other) {
     uint64_t bytes = 0;
     for (Part part = 0; part < PART_COUNT; part++) {
-        const Array *array = matrix_array(matrix, part);
-        if (array && !has_array(other, array))
+        const Array *array = storage_array(&matrix->is, part);
+        if (array && !(other && has_array(other, array)))
             bytes += memory_charge(array->bytes);
     }
     return bytes;

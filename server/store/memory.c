@@ -11,9 +11,17 @@ void memory_init(Memory *memory, const Backend *backend, uint64_t limit) {
     derived_cache_init(&memory->derived);
 }
 
-uint64_t memory_available(const Memory *memory) {
-    uint64_t available = memory->limit - memory->used + memory->derived.bytes;
+static uint64_t available_with(const Memory *memory, uint64_t derived_bytes) {
+    uint64_t available = memory->limit - memory->used + derived_bytes;
     return available < memory->limit ? available : memory->limit;
+}
+
+uint64_t memory_available(Memory *memory) {
+    return available_with(memory, derived_loose_bytes(&memory->derived));
+}
+
+uint64_t memory_available_at_most(const Memory *memory) {
+    return available_with(memory, memory->derived.bytes);
 }
 
 uint64_t memory_charge(uint64_t bytes) {
@@ -44,7 +52,7 @@ Array *object_as_array(void *object) {
 }
 
 Array *memory_allocate(Memory *memory, Stream *stream, uint64_t bytes) {
-    Array *array = bytes <= memory_available(memory) ? malloc(sizeof *array) : NULL;
+    Array *array = bytes <= memory_available_at_most(memory) ? malloc(sizeof *array) : NULL;
     if (!array)
         return NULL;
     *array = (Array){.object = {1, destroy_array}, .memory = memory, .bytes = bytes};

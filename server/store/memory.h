@@ -20,8 +20,9 @@ typedef struct Array {
 
 void memory_init(Memory *memory, const Backend *backend, uint64_t limit);
 
-// The bytes that could be had by dropping every derived form.
-uint64_t memory_available(const Memory *memory);
+// The bytes that could be had by dropping every derived form. The quick bound may be too high.
+uint64_t memory_available(Memory *memory);
+uint64_t memory_available_at_most(const Memory *memory);
 
 // What an array of this size counts for in the budget.
 uint64_t memory_charge(uint64_t bytes);

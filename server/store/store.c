@@ -124,6 +124,25 @@ Value *value_new(Owner *owner, Matrix *matrix) {
     return value;
 }
 
+static void destroy_private_value(void *object, Stream *stream) {
+    Value *value = object;
+    object_release(value->public, stream);
+    object_release(value->origin, stream);
+    free(value);
+}
+
+Value *value_with_origin(Value *public, Bundle *origin) {
+    Value *value = malloc(sizeof *value);
+    if (value)
+        *value = (Value){.object = {1, destroy_private_value},
+                         .handle = public->handle,
+                         .owner = public->owner,
+                         .matrix = public->matrix,
+                         .public = object_retain(public),
+                         .origin = object_retain(origin)};
+    return value;
+}
+
 bool value_reveal(Value *value) {
     pthread_mutex_lock(&value->owner->store->lock);
     bool added = tsearch(value, &value->owner->values, compare_handles) != NULL;

@@ -2,6 +2,7 @@
 #ifndef STORE_STORE_H
 #define STORE_STORE_H
 
+#include "server/store/bundle.h"
 #include "server/store/matrix.h"
 
 enum { OWNER_MAX_NAMES = 1 << 20 };
@@ -15,6 +16,9 @@ typedef struct Value {
     uint64_t handle;
     Owner *owner;
     Matrix *matrix;
+    // The uploader's slot holds a private copy of the value, which knows the order of the upload.
+    struct Value *public;
+    Bundle *origin;
 } Value;
 
 // What a name points to.
@@ -43,6 +47,7 @@ uint64_t owner_name_count(Owner *owner);
 
 // A new value has a handle, which finds it only once value_reveal says that its matrix is complete.
 Value *value_new(Owner *owner, Matrix *matrix);
+Value *value_with_origin(Value *public, Bundle *origin);
 bool value_reveal(Value *value);
 
 // These retain the values that they give. A lookup counts as a use of the name.

@@ -87,11 +87,13 @@ static uint64_t available_bytes(void) {
     return cgroup && cgroup < bytes ? cgroup : bytes;
 }
 
+static const SparseProducts sparse_products = {PLAIN_COLS, cpu_spgemm_count, cpu_spgemm_fill,
+                                               cpu_add_masked, cpu_keep_top};
+
 void cpu_backend_open(Backend *backend) {
     *backend = (Backend){
         .name = "cpu",
         .free_bytes = available_bytes(),
-        .spgemm_plain_cols = PLAIN_COLS,
         .stream_open = stream_open,
         .stream_close = stream_close,
         .allocate = allocate,
@@ -106,8 +108,7 @@ void cpu_backend_open(Backend *backend) {
         .map = cpu_map,
         .scan = cpu_scan,
         .sort = cpu_sort,
-        .spgemm_count = cpu_spgemm_count,
-        .spgemm_fill = cpu_spgemm_fill,
+        .sparse = &sparse_products,
         .dense = &cpu_dense_products,
     };
     int threads = omp_get_max_threads();

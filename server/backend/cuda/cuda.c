@@ -121,6 +121,9 @@ static bool reached(Task *task, int point) {
     return true;
 }
 
+static const SparseProducts sparse_products = {PLAIN_COLS, cuda_spgemm_count, cuda_spgemm_fill,
+                                               cuda_add_masked, cuda_keep_top};
+
 static bool has_no_gpu(cudaError_t status) {
     int driver = 0;
     cudaDriverGetVersion(&driver);
@@ -163,7 +166,6 @@ sp_status cuda_backend_open(Backend *backend, int ordinal, Error *error) {
         .name = "cuda",
         .ordinal = ordinal,
         .free_bytes = free_bytes,
-        .spgemm_plain_cols = PLAIN_COLS,
         .stream_open = stream_open,
         .stream_close = stream_close,
         .allocate = allocate,
@@ -178,8 +180,7 @@ sp_status cuda_backend_open(Backend *backend, int ordinal, Error *error) {
         .map = cuda_map,
         .scan = cuda_scan,
         .sort = cuda_sort,
-        .spgemm_count = cuda_spgemm_count,
-        .spgemm_fill = cuda_spgemm_fill,
+        .sparse = &sparse_products,
         .dense = &cuda_dense_products,
     };
     snprintf(backend->device, sizeof backend->device, "%s", properties.name);

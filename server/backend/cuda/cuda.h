@@ -46,9 +46,11 @@ void cuda_close_libraries(Stream *stream);
 void cuda_map(Task *task, Map map, int64_t count, const void *arguments);
 void cuda_scan(Task *task, Indices to, Indices from, int64_t count);
 int cuda_sort(Task *task, const Indices keys[2], const Indices payload[2], int64_t count, int bits);
-int64_t cuda_spgemm_count(Task *task, Spgemm *product);
-void cuda_spgemm_fill(Task *task, const Spgemm *product, Indices indices, Values values);
-void cuda_block_product(Task *task, const BlockProduct *product);
+int64_t cuda_spgemm_count(Task *task, Spgemm *product, Indices *starts);
+void cuda_spgemm_fill(Task *task, const Spgemm *product, const Csr *c, bool has_indices);
+bool cuda_add_masked(Task *task, const Spgemm *product, const Csr *c, uint8_t *verdicts);
+void cuda_keep_top(Task *task, const Csr *c, int64_t top, uint8_t *verdicts);
+Kernel cuda_block_product(Task *task, const BlockProduct *product);
 
 #ifdef __cplusplus
 }

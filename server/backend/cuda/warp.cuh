@@ -99,7 +99,12 @@ class Deal {
             nth_nonempty = nth_bit(nonempty, lane_id());
     }
 
-    // The lane whose list has item first + lane_id(). `first` must go 0, 32, 64 and so on.
+    DEVICE void skip_to(unsigned first) {
+        lists_begun = __popc(__ballot_sync(ALL_LANES, length && start < first));
+    }
+
+    // The lane whose list has item first + lane_id(). `first` must go up by 32 from 0, or from
+    // where it skipped to.
     DEVICE unsigned owner(unsigned first) {
         unsigned heads =
             __reduce_or_sync(ALL_LANES, length && start - first < WARP ? 1u << (start - first) : 0);

@@ -5,6 +5,7 @@
 #ifndef BACKEND_MAPS_ASSEMBLE_H
 #define BACKEND_MAPS_ASSEMBLE_H
 
+#include "server/backend/maps/sums.h"
 #include "server/backend/maps/survey.h"
 
 PORTABLE int64_t source_row(const Entries *e, int64_t source) {
@@ -90,6 +91,23 @@ PORTABLE void sum_runs(const struct sum_runs *m, int64_t i) {
     if (mirrored && m->symmetry != SP_SYMMETRIC)
         sum.im = -sum.im;
     value_put_checked(m->to, i, sum, m->findings, entry);
+}
+
+// For each row of a skew-symmetric or Hermitian matrix. It notes the first source of a bad sum.
+struct survey_diagonal {
+    Csr sums;
+    Indices order, starts;
+    sp_symmetry symmetry;
+    Findings *findings;
+};
+PORTABLE void survey_diagonal(const struct survey_diagonal *m, int64_t row) {
+    int64_t at = csr_find(&m->sums, row, row);
+    if (at < 0)
+        return;
+    Number value = value_get(m->sums.values, at);
+    if (value.im != 0 || (m->symmetry == SP_SKEW && value.re != 0))
+        findings_note(m->findings, FOUND_BAD_DIAGONAL,
+                      index_get(m->order, index_get(m->starts, at)));
 }
 
 #endif

@@ -11,13 +11,21 @@ PORTABLE int64_t dense_position(const Dense *dense, int64_t row, int64_t col) {
 // For each element of `to`, which has no gaps. Findings name a position in `from`.
 struct copy_dense {
     Dense to, from;
-    Findings *findings;
+    bool conjugate;
+    Findings *findings; // NULL if the new type holds every value
 };
 PORTABLE void copy_dense(const struct copy_dense *m, int64_t i) {
-    int64_t position = m->to.row_stride == m->to.cols
-                           ? dense_position(&m->from, i / m->to.cols, i % m->to.cols)
-                           : dense_position(&m->from, i % m->to.rows, i / m->to.rows);
-    value_put_checked(m->to.values, i, value_get(m->from.values, position), m->findings, position);
+    bool by_rows = m->to.row_stride == m->to.cols;
+    int64_t length = by_rows ? m->to.cols : m->to.rows, line = quotient(i, length);
+    int64_t position = by_rows ? dense_position(&m->from, line, i - line * length)
+                               : dense_position(&m->from, i - line * length, line);
+    if (m->to.values.type == m->from.values.type && !m->conjugate) {
+        value_move(m->to.values, i, m->from.values, position);
+        return;
+    }
+    Number value = value_get(m->from.values, position);
+    value.im = m->conjugate ? -value.im : value.im;
+    value_put_checked(m->to.values, i, value, m->findings, position);
 }
 
 // For each entry. `to` starts as zeros.
@@ -27,8 +35,8 @@ struct scatter_entries {
     Values values;
 };
 PORTABLE void scatter_entries(const struct scatter_entries *m, int64_t k) {
-    value_put(m->to.values, dense_position(&m->to, index_get(m->row, k), index_get(m->col, k)),
-              value_get(m->values, k));
+    value_move(m->to.values, dense_position(&m->to, index_get(m->row, k), index_get(m->col, k)),
+               m->values, k);
 }
 
 enum { DENSE_TILE = 16 }; // a row is cut into tiles, so that long rows are shared among threads
@@ -54,7 +62,7 @@ PORTABLE void gather_nonzeros(const struct gather_nonzeros *m, int64_t tile) {
             continue;
         if (writing) {
             index_put(m->to.indices, at, col);
-            value_put(m->to.values, at, value);
+            value_move(m->to.values, at, m->from.values, dense_position(&m->from, row, col));
         }
         at++;
     }

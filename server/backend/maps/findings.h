@@ -37,10 +37,12 @@ PORTABLE void findings_note(Findings *findings, Finding finding, int64_t positio
 #endif
 }
 
-// Stores a value, and notes at `position` if its type cannot hold it.
+// Stores a value, and notes at `position` if its type cannot hold it. `findings` may be NULL.
 PORTABLE void value_put_checked(Values to, int64_t i, Number value, Findings *findings,
                                 int64_t position) {
     Number stored = value_put(to, i, value);
+    if (!findings)
+        return;
     if ((isinf(stored.re) && !isinf(value.re)) || (isinf(stored.im) && !isinf(value.im)))
         findings_note(findings, FOUND_OVERFLOW, position);
     if (value.im != 0 && !type_is_complex(to.type))

@@ -10,23 +10,24 @@ typedef struct Entries {
     int64_t rows, cols, count, base;
     sp_symmetry symmetry;
     Indices row, col;
-    Values values;
+    bool transposed; // as CSC is: messages call its rows columns
 } Entries;
 
 PORTABLE bool index_is_inside(int64_t index, int64_t base, int64_t size) {
     return index >= base && index - base < size;
 }
 
-// For each of the rows + 1 offsets.
+// For each of the rows + 1 offsets, which must be multiples of `grain` past the base.
 struct survey_offsets {
     Indices offsets;
-    int64_t rows, count, base;
+    int64_t rows, count, base, grain;
     Findings *findings;
 };
 PORTABLE void survey_offsets(const struct survey_offsets *m, int64_t i) {
     int64_t offset = index_get(m->offsets, i), last = m->count + m->base;
     bool follows = i == 0 ? offset == m->base : offset >= index_get(m->offsets, i - 1);
-    if (!follows || offset > last || (i == m->rows && offset != last))
+    if (!follows || offset > last || (i == m->rows && offset != last) ||
+        (m->grain > 1 && offset % m->grain != m->base))
         findings_note(m->findings, FOUND_BAD_OFFSET, i);
 }
 
@@ -60,11 +61,6 @@ PORTABLE void survey_coo(const struct survey_coo *m, int64_t k) {
         findings_note(m->findings, FOUND_BAD_ROW, k);
     if (!index_is_inside(col, e->base, e->cols))
         findings_note(m->findings, FOUND_BAD_COL, k);
-    if (row == col && (e->symmetry == SP_SKEW || e->symmetry == SP_HERMITIAN)) {
-        Number value = value_get(e->values, k);
-        if (value.im != 0 || (e->symmetry == SP_SKEW && value.re != 0))
-            findings_note(m->findings, FOUND_BAD_DIAGONAL, k);
-    }
     if (k == 0)
         return;
     int64_t row_before = index_get(e->row, k - 1), col_before = index_get(e->col, k - 1);

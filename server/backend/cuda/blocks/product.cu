@@ -34,9 +34,10 @@ template <typename T> void multiply(Task *task, const Product &product) {
 } // namespace
 } // namespace blocks
 
-void cuda_block_product(Task *task, const BlockProduct *product) {
+Kernel cuda_block_product(Task *task, const BlockProduct *product) {
     if (product->y.values.type == SP_F16)
         blocks::multiply<__half>(task, blocks::describe(*product));
     else
         blocks::multiply<__nv_bfloat16>(task, blocks::describe(*product));
+    return KERNEL_TENSOR;
 }

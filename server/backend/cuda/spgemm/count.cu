@@ -47,16 +47,15 @@ Tally collect(Task *task) {
 }
 
 template <typename Index> Plan<Index> new_plan(Task *task, const Spgemm *product) {
-    const Csr &a = product->a, &b = product->b;
-    auto indices = [](Indices array) { return static_cast<const Index *>(array.data); };
-    Plan<Index> plan = {Index(a.rows),      Index(b.rows),      indices(a.offsets),
-                        indices(a.indices), indices(b.offsets), indices(b.indices)};
-    plan.paths = take_scratch<Path>(task, a.rows + 1);
-    plan.row_plans = take_scratch<RowPlan>(task, a.rows);
+    const Csr &a = product->a;
+    Plan<Index> plan = {};
+    plan.take_patterns(product);
+    plan.paths = take_for_plan<Path>(task, a.rows + 1);
+    plan.row_plans = take_for_plan<RowPlan>(task, a.rows);
     plan.counts = take_scratch<Index>(task, a.rows + 1);
-    plan.lists = take_scratch<Index>(task, BIN_COUNT * a.rows);
+    plan.lists = take_for_plan<Index>(task, BIN_COUNT * a.rows);
     plan.list_stride = plan.rows;
-    plan.starts = product->starts;
+    plan.starts = take_for_plan<int64_t>(task, a.rows + 1);
     plan.tally = reinterpret_cast<Tally *>(task->stream->tally);
     return plan;
 }
@@ -64,7 +63,8 @@ template <typename Index> Plan<Index> new_plan(Task *task, const Spgemm *product
 // Chooses each row's path, and counts the merged rows.
 Tally classify(Task *task, const Spgemm *product, Plan<unsigned> &plan, const Limits &limits) {
     launch(task, triage, {plan.rows / CLASSIFY_THREADS + 1, CLASSIFY_THREADS}, plan, limits);
-    if (is_worth_packing(plan, product->a.nnz)) {
+    if (is_worth_packing(plan, product->a.nnz) &&
+        product->b.nnz * sizeof(Word) < product->room / 4) {
         plan.b_words = take_scratch<Word>(task, product->b.nnz);
         plan.b_word_extents = take_scratch<Extent<unsigned>>(task, plan.b_rows);
         plan.b_shapes = take_scratch<Shape<unsigned>>(task, plan.b_rows);
@@ -141,7 +141,7 @@ void count_tuned_rows(Task *task, const Spgemm *product, const Counted<unsigned>
         count_demoted_rows(task, product, counted, hashed);
 }
 
-template <typename Index> int64_t count(Task *task, Spgemm *product) {
+template <typename Index> int64_t count(Task *task, Spgemm *product, Indices *starts) {
     constexpr bool IS_WIDE = sizeof(Index) > sizeof(unsigned);
     Counted<Index> counted = {new_plan<Index>(task, product), limits_for(task->stream, product->a)};
     Plan<Index> &plan = counted.plan;
@@ -154,12 +154,12 @@ template <typename Index> int64_t count(Task *task, Spgemm *product) {
 
     bool has_more = counted.merge_rows < plan.rows && !task->error->status;
     if (has_more) {
-        plan.saved = take_scratch<Word>(task, tally.sum[SUM_SAVED_WORDS]);
+        plan.saved = take_for_plan<Word>(task, tally.sum[SUM_SAVED_WORDS]);
         count_general_rows(task, product, counted, BIN_GENERAL, Index(tally.rows[BIN_GENERAL]),
                            Index(tally.rows[BIN_GENERAL]));
         if constexpr (!IS_WIDE)
             count_tuned_rows(task, product, counted, tally);
-        plan.lists = take_scratch<Index>(task, size_t(BIN_COUNT) * heavy_rows);
+        plan.lists = take_for_plan<Index>(task, size_t(BIN_COUNT) * heavy_rows);
         plan.list_stride = heavy_rows;
         launch(task, classify_for_fill<Index>,
                {int64_t(divide_up(plan.rows, CLASSIFY_THREADS)), CLASSIFY_THREADS}, plan,
@@ -173,14 +173,15 @@ template <typename Index> int64_t count(Task *task, Spgemm *product) {
         counted.tally = *static_cast<const Tally *>(cuda_await_tally(task));
 
     static_assert(sizeof counted <= sizeof product->plan);
-    memcpy(product->plan, &counted, sizeof counted);
+    *starts = {plan.starts, true};
+    memcpy(&product->plan, &counted, sizeof counted);
     return counted.merge_entries + counted.tally.sum[SUM_ENTRIES];
 }
 
 } // namespace
 } // namespace spgemm
 
-int64_t cuda_spgemm_count(Task *task, Spgemm *product) {
-    return (product->b.indices.wide ? spgemm::count<uint64_t> : spgemm::count<unsigned>)(task,
-                                                                                         product);
+int64_t cuda_spgemm_count(Task *task, Spgemm *product, Indices *starts) {
+    return (product->b.indices.wide ? spgemm::count<uint64_t>
+                                    : spgemm::count<unsigned>)(task, product, starts);
 }

@@ -68,23 +68,20 @@ void fill_tuned_rows(Task *task, const Counted<unsigned> &counted, const Operand
 
 template <typename Index> Counted<Index> counted_of(const Spgemm *product) {
     Counted<Index> counted;
-    memcpy(&counted, product->plan, sizeof counted);
+    memcpy(&counted, &product->plan, sizeof counted);
+    counted.plan.take_patterns(product);
     return counted;
 }
 
 } // namespace
 } // namespace spgemm
 
-void cuda_spgemm_fill(Task *task, const Spgemm *product, Indices indices, Values values) {
+void cuda_spgemm_fill(Task *task, const Spgemm *product, const Csr *c, bool has_indices) {
     using namespace spgemm;
-    with_scalar_type(values.type, [&](auto zero) {
+    with_scalar_type(c->values.type, [&](auto zero) {
         using T = decltype(zero);
-        Operands<T> operands = {
-            {static_cast<const T *>(product->a.values.data), product->conjugate_a},
-            {static_cast<const T *>(product->b.values.data), product->conjugate_b},
-            static_cast<T *>(values.data),
-            indices.data,
-            indices.wide};
+        Operands<T> operands = operands_of<T>(product, c);
+        operands.c_cols = has_indices ? nullptr : operands.c_cols;
         if (product->b.indices.wide)
             return fill_general_rows(task, counted_of<uint64_t>(product), operands);
         fill_general_rows(task, counted_of<unsigned>(product), operands);

@@ -52,6 +52,16 @@ DEVICE unsigned lower_bound(const unsigned *cols, unsigned count, unsigned col) 
 
 template <typename Index> struct alignas(2 * sizeof(Index)) Extent { Index begin, length; };
 
+template <typename Index> DEVICE Extent<Index> extent_at(const Index *offsets, Index row) {
+    Index begin = __ldg(offsets + row);
+    return {begin, __ldg(offsets + row + 1) - begin};
+}
+
+using ::from_lane;
+template <typename Index> DEVICE Extent<Index> from_lane(Extent<Index> extent, unsigned lane) {
+    return {from_lane(extent.begin, lane), from_lane(extent.length, lane)};
+}
+
 // What one row of B adds to a row of C, or the sum of that over a row of A.
 template <typename Index> struct alignas(16) Shape {
     Index products, words;
@@ -128,14 +138,22 @@ template <typename Index> struct Plan {
     }
 
     DEVICE Extent<Index> a_row(Index row) const {
-        Index begin = __ldg(a_offsets + row);
-        return {begin, __ldg(a_offsets + row + 1) - begin};
+        return extent_at(a_offsets, row);
+    }
+
+    void take_patterns(const Spgemm *product) {
+        auto indices = [](Indices array) { return static_cast<const Index *>(array.data); };
+        rows = Index(product->a.rows);
+        b_rows = Index(product->b.rows);
+        a_offsets = indices(product->a.offsets);
+        a_cols = indices(product->a.indices);
+        b_offsets = indices(product->b.offsets);
+        b_cols = indices(product->b.indices);
     }
 
     // These three describe the row of B that entry k of A selects.
     DEVICE Extent<Index> b_entries(Index k) const {
-        Index row = __ldg(a_cols + k), begin = __ldg(b_offsets + row);
-        return {begin, __ldg(b_offsets + row + 1) - begin};
+        return extent_at(b_offsets, __ldg(a_cols + k));
     }
 
     DEVICE Extent<Index> b_word_extent(Index k) const {
@@ -175,7 +193,7 @@ template <typename Index> struct Counted {
 template <typename T> struct Operands {
     Factor<T> a, b;
     T *c_values;
-    void *c_cols;
+    void *c_cols; // null if C has its columns already
     bool c_is_wide;
 
     DEVICE void put_col(int64_t at, uint64_t col) const {
@@ -186,13 +204,14 @@ template <typename T> struct Operands {
     }
 
     DEVICE void put(int64_t at, unsigned col, T value) const {
-        put_col(at, col);
+        if (c_cols)
+            put_col(at, col);
         store_streaming(c_values + at, value);
     }
 
     // Each lane has a word, and `deal` has their bit counts. Writes their columns from `at` on.
     DEVICE void put_cols(int64_t at, Word word, Deal &deal) const {
-        for (unsigned first = 0; first < deal.total; first += WARP) {
+        for (unsigned first = 0; c_cols && first < deal.total; first += WARP) {
             unsigned owner = deal.owner(first), item = first + lane_id();
             unsigned index = from_lane(word.index, owner), mask = from_lane(word.mask, owner),
                      n = item - from_lane(deal.start, owner);
@@ -201,6 +220,18 @@ template <typename T> struct Operands {
         }
     }
 };
+
+template <typename T> Operands<T> operands_of(const Spgemm *product, const Csr *c) {
+    return {{static_cast<const T *>(product->a.values.data), product->conjugate_a},
+            {static_cast<const T *>(product->b.values.data), product->conjugate_b},
+            static_cast<T *>(c->values.data),
+            c->indices.data,
+            c->indices.wide};
+}
+
+template <typename T> T *take_for_plan(Task *task, size_t count) {
+    return static_cast<T *>(task->keep(task, count * sizeof(T)));
+}
 
 template <typename T> T *take_scratch(Task *task, size_t count) {
     return static_cast<T *>(task->scratch(task, count * sizeof(T)));

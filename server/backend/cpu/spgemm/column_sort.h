@@ -1,7 +1,7 @@
 // Sorts distinct columns in time proportional to their number, whatever their span: each sets a bit
 // in a tree of 64-bit words, whose set bits are then read off in order.
-#ifndef BACKEND_CPU_COLUMN_SORT_H
-#define BACKEND_CPU_COLUMN_SORT_H
+#ifndef BACKEND_CPU_SPGEMM_COLUMN_SORT_H
+#define BACKEND_CPU_SPGEMM_COLUMN_SORT_H
 
 #include <stdint.h>
 

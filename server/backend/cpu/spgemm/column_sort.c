@@ -1,4 +1,4 @@
-#include "server/backend/cpu/column_sort.h"
+#include "server/backend/cpu/spgemm/column_sort.h"
 
 #include <string.h>
 

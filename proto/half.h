@@ -1,6 +1,6 @@
-// The 16-bit types, as their bits. Compiled for both backends.
-#ifndef BACKEND_HALF_H
-#define BACKEND_HALF_H
+// The 16-bit types, as their bits. Compiled for the host and for the GPU.
+#ifndef PROTO_HALF_H
+#define PROTO_HALF_H
 
 #include <math.h>
 #include <stdbool.h>

@@ -1,0 +1,205 @@
+// Each row's largest entries. A warp takes some consecutive rows.
+//
+// In a short row, each entry counts those that beat it. A long row streams past a list of
+// candidates in shared memory: an entry joins if it beats the threshold, and a full list is cut
+// back to the best, which raises the threshold. A top too large for that list is cut from the row
+// itself.
+#include <algorithm>
+
+#include "server/backend/cuda/warp.cuh"
+
+namespace {
+
+constexpr unsigned WARPS = 4, LIST_SIZE = 512, SHORT_ROW = LIST_SIZE / WARP;
+constexpr unsigned LIST_MAX_TOP = LIST_SIZE / 2, SPARE_CANDIDATES = 3 * WARP;
+
+using Rank = unsigned long long; // 0 for an entry that is out already
+
+struct Rows {
+    Csr c;
+    int64_t top;
+    uint8_t *verdicts;
+    unsigned per_warp;
+
+    DEVICE Rank rank(int64_t k) const {
+        Rank own = rank_of_score(value_score(c.values, k));
+        return verdicts[k] ? own : 0;
+    }
+};
+
+struct Candidates {
+    Rank ranks[LIST_SIZE];
+    unsigned places[LIST_SIZE]; // in the row, ascending
+};
+
+// The best are those above `rank`, and the first `ties` of those at it.
+struct Cut {
+    Rank rank;
+    int64_t ties;
+
+    // The lanes have consecutive entries.
+    DEVICE bool keeps(Rank own) {
+        unsigned tied = __ballot_sync(ALL_LANES, own == rank);
+        bool is_kept = own > rank || (own == rank && bits_below(tied, lane_id()) < ties);
+        ties -= __popc(tied);
+        return is_kept && own;
+    }
+};
+
+DEVICE unsigned warp_sum(unsigned own) {
+    return __reduce_add_sync(ALL_LANES, own);
+}
+
+DEVICE int64_t warp_sum(int64_t own) {
+    return warp_scan(own).total;
+}
+
+// Selects as quickselect does, with one of the entries that are still in question as the pivot.
+template <typename Count, typename RankAt>
+DEVICE Cut find_cut(RankAt rank_at, Count count, Count top) {
+    Rank low = 0, high = ~Rank(0); // the cut lies strictly between
+    for (Rank pivot = rank_at(count / 2);;) {
+        Count above = 0, ties = 0;
+        Rank next_up = 0, next_down = 0;
+        for (Count i = lane_id(); i < count; i += WARP) {
+            Rank own = rank_at(i);
+            above += own > pivot;
+            ties += own == pivot;
+            next_up = own > pivot && own < high ? own : next_up;
+            next_down = own < pivot && own > low ? own : next_down;
+        }
+        above = warp_sum(above);
+        ties = warp_sum(ties);
+        if (above <= top && top <= above + ties)
+            return {pivot, int64_t(top - above)};
+        (above > top ? low : high) = pivot;
+        Rank next = above > top ? next_up : next_down;
+        // A lane from the middle of those that offer one, so that sorted rows are halved too.
+        unsigned offers = __ballot_sync(ALL_LANES, next);
+        if (!offers)
+            return {0, 0}; // too few are left for any to lose
+        pivot = from_lane(next, nth_bit(offers, __popc(offers) / 2));
+    }
+}
+
+DEVICE void keep_in_short_rows(const Rows &rows, int64_t begin, unsigned length, Rank *ranks) {
+    Deal deal(length), again = deal;
+    for (unsigned first = 0; first < deal.total; first += WARP) {
+        unsigned item = first + lane_id();
+        int64_t k = item + from_lane(begin - deal.start, deal.owner(first));
+        if (item < deal.total)
+            ranks[item] = rows.rank(k);
+    }
+    __syncwarp();
+    for (unsigned first = 0; first < deal.total; first += WARP) {
+        unsigned item = first + lane_id(), owner = again.owner(first), beaten_by = 0;
+        unsigned start = from_lane(deal.start, owner), end = start + from_lane(length, owner);
+        int64_t k = item - start + from_lane(begin, owner);
+        if (item >= deal.total)
+            continue;
+        Rank own = ranks[item];
+        for (unsigned i = start; i < end; i++)
+            beaten_by += ranks[i] > own - (i < item);
+        if (beaten_by >= rows.top)
+            rows.verdicts[k] = 0;
+    }
+    __syncwarp();
+}
+
+// Leaves the best `top` of the candidates, and gives the rank that a newcomer must beat.
+DEVICE Rank cut_back(Candidates &list, unsigned &count, unsigned top) {
+    __syncwarp();
+    Cut cut = find_cut([&](unsigned i) { return list.ranks[i]; }, count, top);
+    unsigned kept = 0;
+    for (unsigned i = lane_id(); i - lane_id() < count; i += WARP) {
+        Rank own = i < count ? list.ranks[i] : 0;
+        unsigned place = i < count ? list.places[i] : 0;
+        bool is_kept = cut.keeps(own);
+        unsigned keepers = __ballot_sync(ALL_LANES, is_kept),
+                 to = kept + bits_below(keepers, lane_id());
+        __syncwarp();
+        if (is_kept) {
+            list.ranks[to] = own;
+            list.places[to] = place;
+        }
+        kept += __popc(keepers);
+    }
+    count = kept;
+    return cut.rank;
+}
+
+DEVICE void keep_by_streaming(const Rows &rows, int64_t begin, unsigned length, Candidates &list) {
+    constexpr unsigned IN_FLIGHT = 4;
+    unsigned top = unsigned(rows.top), count = 0,
+             full = min(2 * top + SPARE_CANDIDATES, LIST_SIZE - WARP);
+    Rank threshold = 0;
+    for (unsigned first = 0; first < length; first += IN_FLIGHT * WARP) {
+        Rank ranks[IN_FLIGHT];
+#pragma unroll
+        for (unsigned i = 0; i < IN_FLIGHT; i++) {
+            unsigned place = first + i * WARP + lane_id();
+            ranks[i] = place < length ? rows.rank(begin + place) : 0;
+        }
+#pragma unroll
+        for (unsigned i = 0; i < IN_FLIGHT; i++) {
+            unsigned place = first + i * WARP + lane_id();
+            if (ranks[i])
+                rows.verdicts[begin + place] = 0;
+            unsigned joiners = __ballot_sync(ALL_LANES, ranks[i] > threshold),
+                     to = count + bits_below(joiners, lane_id());
+            if (ranks[i] > threshold) {
+                list.ranks[to] = ranks[i];
+                list.places[to] = place;
+            }
+            count += __popc(joiners);
+            if (count > full)
+                threshold = cut_back(list, count, top);
+        }
+    }
+    if (count > top)
+        cut_back(list, count, top);
+    __syncwarp();
+    for (unsigned i = lane_id(); i < count; i += WARP)
+        rows.verdicts[begin + list.places[i]] = 1;
+    __syncwarp();
+}
+
+DEVICE void keep_in_place(const Rows &rows, int64_t begin, int64_t length) {
+    Cut cut = find_cut([&](int64_t i) { return rows.rank(begin + i); }, length, rows.top);
+    __syncwarp();
+    for (int64_t i = lane_id(); i - lane_id() < length; i += WARP) {
+        bool is_kept = cut.keeps(i < length ? rows.rank(begin + i) : 0);
+        if (i < length)
+            rows.verdicts[begin + i] = is_kept;
+    }
+}
+
+__global__ void __launch_bounds__(WARPS *WARP) keep_top(const Rows rows) {
+    __shared__ Candidates lists[WARPS];
+    Candidates &list = lists[warp_id()];
+    int64_t row = (int64_t(blockIdx.x) * WARPS + warp_id()) * rows.per_warp + lane_id(), begin = 0,
+            length = 0;
+    if (lane_id() < rows.per_warp && row < rows.c.rows) {
+        begin = index_get(rows.c.offsets, row);
+        length = index_get(rows.c.offsets, row + 1) - begin;
+        length = length > rows.top ? length : 0;
+    }
+    keep_in_short_rows(rows, begin, length <= SHORT_ROW ? unsigned(length) : 0, list.ranks);
+    for (unsigned owners = __ballot_sync(ALL_LANES, length > SHORT_ROW); owners;
+         owners &= owners - 1) {
+        unsigned owner = __ffs(owners) - 1;
+        int64_t its_begin = from_lane(begin, owner), its_length = from_lane(length, owner);
+        if (rows.top <= LIST_MAX_TOP && its_length <= INT32_MAX)
+            keep_by_streaming(rows, its_begin, unsigned(its_length), list);
+        else
+            keep_in_place(rows, its_begin, its_length);
+    }
+}
+
+} // namespace
+
+void cuda_keep_top(Task *task, const Csr *c, int64_t top, uint8_t *verdicts) {
+    unsigned per_warp = unsigned(std::clamp<int64_t>(LIST_SIZE / (c->nnz / c->rows + 1), 1, WARP));
+    launch(task, keep_top, {divide_up(c->rows, per_warp * WARPS), WARPS * WARP},
+           Rows{*c, top, verdicts, per_warp});
+}

@@ -1,0 +1,141 @@
+#include "server/ops/products/row_block.h"
+
+#include "server/ops/arrays.h"
+#include "server/ops/formats/compressed.h"
+#include "server/ops/products/sieve.h"
+#include "server/ops/products/sparse_sum.h"
+
+RowBlock row_block_new(Work *work, Product *product, const Terms *terms, int64_t first,
+                       int64_t rows, uint64_t room) {
+    RowBlock block = {.product = product,
+                      .terms = terms,
+                      .first = first,
+                      .rows = rows,
+                      .factors = terms->factors};
+    block.factors.a = csr_rows(work, &terms->factors.a, first, rows);
+    block.factors.room = room;
+    return block;
+}
+
+// A filter's plan would hold the pattern of the very product that it is there to avoid.
+static bool may_have_plan(const RowBlock *block) {
+    return block->rows == block->terms->factors.a.rows && !block->terms->is_renumbered &&
+           !filters_any(&block->product->filters) && block->product->kernel != KERNEL_GENERAL;
+}
+
+void row_block_count(Work *work, RowBlock *block) {
+    if (may_have_plan(block) &&
+        (block->plan = plan_find(work, block->product, block->factors.a.values.type))) {
+        block->factors.plan = block->plan->bundle->content;
+        block->nnz = block->plan->result.nnz;
+        block->starts = block->plan->result.offsets;
+    } else if ((block->kept = work_bundle(work))) {
+        block->nnz = work->backend->sparse->count(&work->task, &block->factors, &block->starts);
+        block->kept->content = block->factors.plan;
+    }
+}
+
+static void scale(Work *work, const Csr *c, Number alpha) {
+    if (alpha.re != 1 || alpha.im != 0)
+        WORK_MAP(work, scale_values, c->nnz, c->values, c->values, alpha);
+}
+
+static void fill_entries(Work *work, const RowBlock *block, const Csr *c, bool has_indices) {
+    if (!work_failed(work) && c->nnz)
+        work->backend->sparse->fill(&work->task, &block->factors, c, has_indices);
+    if (block->terms->old_columns.data)
+        WORK_MAP(work, copy_indices, c->nnz, .to = c->indices, .from = block->terms->old_columns,
+                 .order = c->indices);
+    scale(work, c, block->product->alpha);
+}
+
+void row_block_fill(Work *work, const RowBlock *block, const Csr *result, int64_t at) {
+    Csr c = {.rows = block->rows,
+             .cols = result->cols,
+             .nnz = block->nnz,
+             .indices = indices_from(result->indices, at),
+             .values = values_from(result->values, at)};
+    Indices offsets = indices_from(result->offsets, result->rows == block->rows ? 0 : block->first);
+    WORK_MAP(work, copy_indices, c.rows + 1, .to = offsets, .from = block->starts, .base = -at);
+    fill_entries(work, block, &c, false);
+}
+
+Matrix *row_block_multiply(Work *work, const RowBlock *block) {
+    const Plan *plan = block->plan;
+    sp_type type = block->factors.a.values.type;
+    Csr c = {.rows = block->rows,
+             .cols = operand_cols(block->product->b),
+             .nnz = block->nnz,
+             .values.type = type};
+    if (plan) {
+        c = plan->result;
+        c.values = work_values(work, c.nnz, type);
+        fill_entries(work, block, &c, true);
+    } else {
+        csr_allocate(work, &c);
+        row_block_fill(work, block, &c, 0);
+    }
+    Matrix *matrix = csr_matrix(work, c);
+    if (!matrix)
+        return NULL;
+    matrix->pattern->is_product = true;
+    if (plan) {
+        matrix->pattern->id = plan->pattern_id;
+        block->product->kernel = KERNEL_REUSE;
+    } else if (may_have_plan(block)) {
+        plan_keep(work, block->product, block->kept, matrix);
+    }
+    return matrix;
+}
+
+// Computes only the mask's entries. Gives the verdicts of those that the product has, or NULL if
+// the backend declines.
+static Array *multiply_masked(Work *work, const RowBlock *block, const Csr *mask, Csr *c) {
+    const Filters *filters = &block->product->filters;
+    if (!filters->has_mask || filters->complement || block->terms->old_columns.data ||
+        mask->indices.wide != block->factors.b.indices.wide)
+        return NULL;
+    *c = *mask;
+    c->values = work_values(work, c->nnz, block->factors.a.values.type);
+    Array *verdicts = verdicts_new(work, c->nnz);
+    work_fill(work, c->values.array, 0);
+    work_fill(work, verdicts, 0);
+    if (!work_failed(work) &&
+        work->backend->sparse->add_masked(&work->task, &block->factors, c, verdicts->data)) {
+        scale(work, c, block->product->alpha);
+        return verdicts;
+    }
+    work_drop(work, c->values.array);
+    work_drop(work, verdicts);
+    return NULL;
+}
+
+Matrix *row_block_finish(Work *work, RowBlock *block) {
+    const Product *p = block->product;
+    Filters filters = p->filters;
+    Csr mask = p->mask ? csr_rows(work, &block->terms->mask, block->first, block->rows) : (Csr){0},
+        c;
+    Array *verdicts = multiply_masked(work, block, &mask, &c);
+    Pattern *pattern = NULL;
+    if (!verdicts) {
+        row_block_count(work, block);
+        const Matrix *product = row_block_multiply(work, block);
+        pattern = product && !p->addend && !filters_any(&filters) ? product->pattern : NULL;
+        c = csr_view(product);
+    } else if (p->addend) {
+        c = sieve(work, &c, verdicts, &(Filters){0}, NULL, 0);
+        verdicts = NULL;
+    } else {
+        filters.has_mask = false;
+    }
+    if (p->addend) {
+        Csr addend = csr_rows(work, &block->terms->addend, block->first, block->rows);
+        c = sparse_sum(work, &c, p->beta, &addend);
+    }
+    c.values = values_as(work, values_rounded(work, c.values, c.nnz, p->type), c.nnz,
+                         p->target.type, false);
+    if (filters_any(&p->filters))
+        c = sieve(work, &c, verdicts, &filters, &mask, block->first);
+    Storage is = csr_storage(c);
+    return work_matrix_on(work, &is, pattern);
+}
