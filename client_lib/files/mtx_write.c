@@ -5,6 +5,7 @@
 #include "client_lib/files/entries.h"
 #include "client_lib/files/mtx.h"
 #include "client_lib/files/number.h"
+#include "proto/half.h"
 
 enum {
     RUN_ENTRIES = 1 << 14,
@@ -49,10 +50,18 @@ static bool check_indices(const Walk *walk, Fault *fault) {
     return false;
 }
 
+// A part is a real value, or half of a complex one.
+static char *print_part(char *out, const void *parts, sp_type type, int64_t i) {
+    if (type == SP_F64 || type == SP_C128)
+        return print_double(out, ((const double *)parts)[i]);
+    if (type == SP_F32 || type == SP_C64)
+        return print_float(out, ((const float *)parts)[i]);
+    return print_double(out, half_to_float(((const uint16_t *)parts)[i], type == SP_BF16));
+}
+
 static char *print_entries(char *out, Walk walk, int64_t end, Fault *fault) {
     const sp_host_matrix *matrix = walk.matrix;
     int parts = 1 + sp_type_is_complex(matrix->type);
-    bool single = sp_type_size(matrix->type) == parts * sizeof(float);
     while (walk.next < end) {
         walk_step(&walk);
         if (!check_indices(&walk, fault))
@@ -60,8 +69,7 @@ static char *print_entries(char *out, Walk walk, int64_t end, Fault *fault) {
         if (matrix->format != SP_DENSE)
             out = print_index(print_index(out, walk.row), walk.col);
         for (int64_t i = walk.position * parts; i < (walk.position + 1) * parts; i++) {
-            out = single ? print_float(out, ((const float *)matrix->values)[i])
-                         : print_double(out, ((const double *)matrix->values)[i]);
+            out = print_part(out, matrix->values, matrix->type, i);
             *out++ = ' ';
         }
         out[-1] = '\n';
