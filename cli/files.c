@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <spfile.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "cli/text.h"
@@ -49,6 +50,13 @@ sp_status file_upload(Cli *cli, const char *path, const sp_options *options, sp_
     return status ? place_refusal(cli, status, path) : SP_OK;
 }
 
+// A terminal or /dev/null may take both a matrix and a report.
+static bool takes_over_stdout(const char *path) {
+    struct stat file, out;
+    return stat(path, &file) == 0 && fstat(STDOUT_FILENO, &out) == 0 && !S_ISCHR(file.st_mode) &&
+           file.st_dev == out.st_dev && file.st_ino == out.st_ino;
+}
+
 sp_status file_download(Cli *cli, sp_matrix matrix, const sp_info *info, const char *path) {
     // A file holds no padding. Any other format is written as it is stored, with no conversion.
     sp_host_matrix host = {.format = format_is_padded(info->format) ? SP_CSR : SP_DEFAULT_FORMAT};
@@ -58,6 +66,9 @@ sp_status file_download(Cli *cli, sp_matrix matrix, const sp_info *info, const c
     spfile_write_options options = write_options(cli);
     sp_status status = spfile_write(path, &host, &options, &error);
     sp_host_free(&host);
+    // The report would spoil the matrix for the program that reads it.
+    if (takes_over_stdout(path))
+        dup2(STDERR_FILENO, STDOUT_FILENO);
     return check_file_call(cli, status, &error);
 }
 

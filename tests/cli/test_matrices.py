@@ -159,6 +159,13 @@ class Catalog(MatrixTest):
         self.assertGreaterEqual(status["memory_used"], size)
         self.assertIn(f"pid {status['pid']},", self.ok("status"))
 
+    def test_a_matrix_on_stdout_is_alone_there(self) -> None:
+        self.ok("download", "A.mtx", "copy.mtx")
+        for options in [], ["--json"]:
+            outcome = self.spclient("download", "A.mtx", "/dev/stdout", *options)
+            self.assertEqual((outcome.returncode, outcome.stdout), (0, (self.work / "copy.mtx").read_text()))
+            self.assertIn("/dev/stdout", outcome.stderr)
+
     def test_a_closed_stdout_is_a_failure(self) -> None:
         outcome = self.spclient("status", preexec_fn=lambda: os.close(1))
         self.assertEqual(outcome.returncode, 1)

@@ -65,31 +65,31 @@ static void assert_outer_product(sp_matrix matrix, const Reference *u, const Ref
 }
 
 static const sp_options huge_forms[] = {
+    {.format = SP_CSR},
     {.format = SP_CSC},
     {.format = SP_COO},
     {.format = SP_BSR, .block = 16},
     {.format = SP_BELL, .block = 32},
     {.format = SP_SELL},
-    {.format = SP_DENSE},
 };
 
-START_TEST(more_entries_than_32_bits_count_transposed_and_converted) {
+// Each form comes from the dense matrix, and CSC is multiplied as its transpose. Sorting this many
+// entries into the other order would take 90 GB.
+START_TEST(more_entries_than_32_bits_count_in_every_format) {
     Random random = {1};
     Reference u = random_signs(&random, SIZE), v = random_signs(&random, SIZE + 2);
     sp_matrix dense = multiply(upload_in(&u, SP_DENSE, SP_F16),
                                sp_transposed(upload_in(&v, SP_DENSE, SP_F16)), NULL);
-    sp_matrix csr = convert(dense, (sp_options){.format = SP_CSR});
+    note_case("as %s", sp_format_name(huge_forms[_i].format));
+    sp_matrix converted = convert(dense, huge_forms[_i]);
     release(dense);
-    assert_outer_product(csr, &u, &v);
-    note_case("transposed");
-    assert_outer_product(sp_transposed(csr), &v, &u);
-    for (int i = 0; i < COUNT_OF(huge_forms); i++) {
-        note_case("as %s", sp_format_name(huge_forms[i].format));
-        sp_matrix converted = convert(csr, huge_forms[i]);
-        ck_assert_int_eq(describe(converted).nnz, u.rows * v.rows);
+    ck_assert_int_eq(describe(converted).nnz, u.rows * v.rows);
+    if (huge_forms[_i].format == SP_CSC)
+        assert_outer_product(sp_transposed(converted), &v, &u);
+    else
         assert_outer_product(converted, &u, &v);
-        release(converted);
-    }
+    if (huge_forms[_i].format == SP_CSR)
+        assert_outer_product(convert(converted, (sp_options){.format = SP_DENSE}), &u, &v);
     reference_free(&u);
     reference_free(&v);
 }
@@ -157,7 +157,8 @@ Suite *make_suite(void) {
     tcase_add_loop_test(tests, more_products_than_32_bits_count, 0, 2);
     tcase_add_test(tests, more_entries_than_32_bits_count);
     tcase_add_test(tests, a_dry_run_and_a_filter_past_32_bits);
-    tcase_add_test(tests, more_entries_than_32_bits_count_transposed_and_converted);
+    tcase_add_loop_test(tests, more_entries_than_32_bits_count_in_every_format, 0,
+                        COUNT_OF(huge_forms));
     tcase_add_test(tests, just_under_2_31_entries_times_two_columns);
     tcase_add_test(tests, a_large_dense_matrix_keeps_its_entries);
     tcase_add_loop_test(tests, a_dense_offset_past_32_bits, 0, COUNT_OF(all_orders));
