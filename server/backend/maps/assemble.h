@@ -5,7 +5,7 @@
 #ifndef BACKEND_MAPS_ASSEMBLE_H
 #define BACKEND_MAPS_ASSEMBLE_H
 
-#include "server/backend/maps/sums.h"
+#include "server/backend/maps/search.h"
 #include "server/backend/maps/survey.h"
 
 PORTABLE int64_t source_row(const Entries *e, int64_t source) {

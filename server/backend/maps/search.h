@@ -1,4 +1,5 @@
-// Maps that look values up in a sorted array. They turn offsets into a row for each entry, and back.
+// Maps that look values up in a sorted array. They turn offsets into a row for each entry, and
+// back.
 #ifndef BACKEND_MAPS_SEARCH_H
 #define BACKEND_MAPS_SEARCH_H
 
@@ -41,6 +42,51 @@ PORTABLE void search_finely(const struct search_finely *m, int64_t tile) {
     for (int i = 0; i < SEARCH_TILE; i++)
         if (begin + i < m->count)
             index_put(m->to, begin + i, found[i]);
+}
+
+// The first position in a row whose column is at least `col`.
+PORTABLE int64_t csr_search(const Csr *csr, int64_t row, int64_t col) {
+    return index_search(csr->indices, index_get(csr->offsets, row),
+                        index_get(csr->offsets, row + 1), col);
+}
+
+// The position of an entry, or -1.
+PORTABLE int64_t csr_find(const Csr *csr, int64_t row, int64_t col) {
+    int64_t at = csr_search(csr, row, col);
+    return at < index_get(csr->offsets, row + 1) && index_get(csr->indices, at) == col ? at : -1;
+}
+
+// Row i of `to` is what row picks[i] of `from` has in a range of columns.
+typedef struct Picking {
+    Csr to, from;
+    Indices picks;
+    int64_t first_col, end_col;
+} Picking;
+
+// For each row, and one more: its length, to be scanned.
+struct measure_picks {
+    Picking of;
+};
+PORTABLE void measure_picks(const struct measure_picks *m, int64_t i) {
+    const Picking *p = &m->of;
+    int64_t row = i < p->to.rows ? index_or_self(p->picks, i) : -1;
+    index_put(p->to.offsets, i,
+              row < 0 ? 0
+                      : csr_search(&p->from, row, p->end_col) -
+                            csr_search(&p->from, row, p->first_col));
+}
+
+// For each entry.
+struct copy_picks {
+    Picking of;
+};
+PORTABLE void copy_picks(const struct copy_picks *m, int64_t k) {
+    const Picking *p = &m->of;
+    int64_t i = index_search(p->to.offsets, 0, p->to.rows, k + 1) - 1;
+    int64_t at = csr_search(&p->from, index_or_self(p->picks, i), p->first_col) + k -
+                 index_get(p->to.offsets, i);
+    index_put(p->to.indices, k, index_get(p->from.indices, at));
+    value_move(p->to.values, k, p->from.values, at);
 }
 
 // to[i] = the position of from[i] in `sorted`.

@@ -3,7 +3,7 @@
 #ifndef BACKEND_MAPS_SIEVE_H
 #define BACKEND_MAPS_SIEVE_H
 
-#include "server/backend/maps/sums.h"
+#include "server/backend/maps/search.h"
 
 // What --min and --top compare. A power of two keeps the squares in range without changing a bit.
 PORTABLE double value_score(Values values, int64_t i) {

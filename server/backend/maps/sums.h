@@ -3,6 +3,7 @@
 #define BACKEND_MAPS_SUMS_H
 
 #include "server/backend/maps/dense.h"
+#include "server/backend/maps/search.h"
 
 // A zero scale reads nothing, and a real one never multiplies an Inf by its missing part.
 PORTABLE Number scaled_value(Number scale, Values values, int64_t i) {
@@ -40,18 +41,6 @@ struct add_to_dense {
 PORTABLE void add_to_dense(const struct add_to_dense *m, int64_t k) {
     value_add(m->to.values, dense_position(&m->to, index_get(m->row, k), index_get(m->col, k)),
               scaled_value(m->scale, m->values, k));
-}
-
-// The first position in a row whose column is at least `col`.
-PORTABLE int64_t csr_search(const Csr *csr, int64_t row, int64_t col) {
-    return index_search(csr->indices, index_get(csr->offsets, row),
-                        index_get(csr->offsets, row + 1), col);
-}
-
-// The position of an entry, or -1.
-PORTABLE int64_t csr_find(const Csr *csr, int64_t row, int64_t col) {
-    int64_t at = csr_search(csr, row, col);
-    return at < index_get(csr->offsets, row + 1) && index_get(csr->indices, at) == col ? at : -1;
 }
 
 // A sparse sum has the entries of X, and those of Y that are new. Each one's position is its

@@ -65,6 +65,29 @@ Csr csr_rows(Work *work, const Csr *csr, int64_t first, int64_t count) {
     return part;
 }
 
+Csr csr_pick(Work *work, const Csr *csr, Indices picks, int64_t count, int64_t first_col,
+             int64_t end_col) {
+    Picking of = {
+        {.rows = count, .cols = csr->cols, .offsets = work_indices(work, count + 1, true)},
+        *csr,
+        picks,
+        first_col,
+        end_col};
+    WORK_MAP(work, measure_picks, count + 1, of);
+    work_scan(work, of.to.offsets, of.to.offsets, count + 1);
+    of.to.nnz = work_read_index(work, of.to.offsets, count);
+    of.to.indices = work_indices(work, of.to.nnz, needs_wide(count, csr->cols, of.to.nnz));
+    of.to.values = work_values(work, of.to.nnz, csr->values.type);
+    WORK_MAP(work, copy_picks, of.to.nnz, of);
+    csr_set_width(work, &of.to, of.to.indices.wide);
+    return of.to;
+}
+
+void csr_set_width(Work *work, Csr *csr, bool wide) {
+    csr->offsets = indices_as(work, csr->offsets, csr->rows + 1, 0, wide);
+    csr->indices = indices_as(work, csr->indices, csr->nnz, 0, wide);
+}
+
 // A stable sort by column leaves each column's rows in order.
 Csr csr_transpose(Work *work, const Csr *a, Indices *order) {
     bool wide = needs_wide(a->rows, a->cols, a->nnz);

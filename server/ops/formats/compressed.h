@@ -19,6 +19,13 @@ Indices csr_entry_rows(Work *work, const Csr *csr);
 // Some of the rows. They share their indices and values with the whole.
 Csr csr_rows(Work *work, const Csr *csr, int64_t first, int64_t count);
 
+// A copy of the picked rows, with only their entries in [first_col, end_col). Absent picks are 0,
+// 1, ...
+Csr csr_pick(Work *work, const Csr *csr, Indices picks, int64_t count, int64_t first_col,
+             int64_t end_col);
+
+void csr_set_width(Work *work, Csr *csr, bool wide);
+
 // Entry i of the transpose is entry order[i] of `a`. The caller drops `order`.
 Csr csr_transpose(Work *work, const Csr *a, Indices *order);
 

@@ -5,33 +5,22 @@
 #include "server/ops/products/sieve.h"
 #include "server/ops/products/sparse_sum.h"
 
-RowBlock row_block_new(Work *work, Product *product, const Terms *terms, int64_t first,
-                       int64_t rows, uint64_t room) {
-    RowBlock block = {.product = product,
-                      .terms = terms,
-                      .first = first,
-                      .rows = rows,
-                      .factors = terms->factors};
-    block.factors.a = csr_rows(work, &terms->factors.a, first, rows);
-    block.factors.room = room;
-    return block;
-}
-
 // A filter's plan would hold the pattern of the very product that it is there to avoid.
 static bool may_have_plan(const RowBlock *block) {
-    return block->rows == block->terms->factors.a.rows && !block->terms->is_renumbered &&
-           !filters_any(&block->product->filters) && block->product->kernel != KERNEL_GENERAL;
+    return !block->terms.is_part && !filters_any(&block->product->filters) &&
+           block->product->kernel != KERNEL_GENERAL;
 }
 
 void row_block_count(Work *work, RowBlock *block) {
     if (may_have_plan(block) &&
-        (block->plan = plan_find(work, block->product, block->factors.a.values.type))) {
-        block->factors.plan = block->plan->bundle->content;
+        (block->plan = plan_find(work, block->product, block->terms.factors.a.values.type))) {
+        block->terms.factors.plan = block->plan->bundle->content;
         block->nnz = block->plan->result.nnz;
         block->starts = block->plan->result.offsets;
     } else if ((block->kept = work_bundle(work))) {
-        block->nnz = work->backend->sparse->count(&work->task, &block->factors, &block->starts);
-        block->kept->content = block->factors.plan;
+        block->nnz =
+            work->backend->sparse->count(&work->task, &block->terms.factors, &block->starts);
+        block->kept->content = block->terms.factors.plan;
     }
 }
 
@@ -42,38 +31,37 @@ static void scale(Work *work, const Csr *c, Number alpha) {
 
 static void fill_entries(Work *work, const RowBlock *block, const Csr *c, bool has_indices) {
     if (!work_failed(work) && c->nnz)
-        work->backend->sparse->fill(&work->task, &block->factors, c, has_indices);
-    if (block->terms->old_columns.data)
-        WORK_MAP(work, copy_indices, c->nnz, .to = c->indices, .from = block->terms->old_columns,
+        work->backend->sparse->fill(&work->task, &block->terms.factors, c, has_indices);
+    if (block->terms.old_columns.data)
+        WORK_MAP(work, copy_indices, c->nnz, .to = c->indices, .from = block->terms.old_columns,
                  .order = c->indices);
     scale(work, c, block->product->alpha);
 }
 
 void row_block_fill(Work *work, const RowBlock *block, const Csr *result, int64_t at) {
-    Csr c = {.rows = block->rows,
+    Csr c = {.rows = block->region.rows,
              .cols = result->cols,
              .nnz = block->nnz,
              .indices = indices_from(result->indices, at),
              .values = values_from(result->values, at)};
-    Indices offsets = indices_from(result->offsets, result->rows == block->rows ? 0 : block->first);
-    WORK_MAP(work, copy_indices, c.rows + 1, .to = offsets, .from = block->starts, .base = -at);
     fill_entries(work, block, &c, false);
 }
 
 Matrix *row_block_multiply(Work *work, const RowBlock *block) {
     const Plan *plan = block->plan;
-    sp_type type = block->factors.a.values.type;
-    Csr c = {.rows = block->rows,
+    sp_type type = block->terms.factors.a.values.type;
+    Csr c = {.rows = block->region.rows,
              .cols = operand_cols(block->product->b),
              .nnz = block->nnz,
              .values.type = type};
-    if (plan) {
+    if (plan && !block->terms.old_columns.data) {
         c = plan->result;
         c.values = work_values(work, c.nnz, type);
         fill_entries(work, block, &c, true);
     } else {
         csr_allocate(work, &c);
-        row_block_fill(work, block, &c, 0);
+        fill_entries(work, block, &c, false);
+        WORK_MAP(work, copy_indices, c.rows + 1, .to = c.offsets, .from = block->starts);
     }
     Matrix *matrix = csr_matrix(work, c);
     if (!matrix)
@@ -90,18 +78,19 @@ Matrix *row_block_multiply(Work *work, const RowBlock *block) {
 
 // Computes only the mask's entries. Gives the verdicts of those that the product has, or NULL if
 // the backend declines.
-static Array *multiply_masked(Work *work, const RowBlock *block, const Csr *mask, Csr *c) {
+static Array *multiply_masked(Work *work, const RowBlock *block, Csr *c) {
+    const Csr *mask = &block->terms.mask;
     const Filters *filters = &block->product->filters;
-    if (!filters->has_mask || filters->complement || block->terms->old_columns.data ||
-        mask->indices.wide != block->factors.b.indices.wide)
+    if (!filters->has_mask || filters->complement || block->terms.old_columns.data ||
+        mask->indices.wide != block->terms.factors.b.indices.wide)
         return NULL;
     *c = *mask;
-    c->values = work_values(work, c->nnz, block->factors.a.values.type);
+    c->values = work_values(work, c->nnz, block->terms.factors.a.values.type);
     Array *verdicts = verdicts_new(work, c->nnz);
     work_fill(work, c->values.array, 0);
     work_fill(work, verdicts, 0);
     if (!work_failed(work) &&
-        work->backend->sparse->add_masked(&work->task, &block->factors, c, verdicts->data)) {
+        work->backend->sparse->add_masked(&work->task, &block->terms.factors, c, verdicts->data)) {
         scale(work, c, block->product->alpha);
         return verdicts;
     }
@@ -113,9 +102,8 @@ static Array *multiply_masked(Work *work, const RowBlock *block, const Csr *mask
 Matrix *row_block_finish(Work *work, RowBlock *block) {
     const Product *p = block->product;
     Filters filters = p->filters;
-    Csr mask = p->mask ? csr_rows(work, &block->terms->mask, block->first, block->rows) : (Csr){0},
-        c;
-    Array *verdicts = multiply_masked(work, block, &mask, &c);
+    Csr c;
+    Array *verdicts = multiply_masked(work, block, &c);
     Pattern *pattern = NULL;
     if (!verdicts) {
         row_block_count(work, block);
@@ -128,14 +116,12 @@ Matrix *row_block_finish(Work *work, RowBlock *block) {
     } else {
         filters.has_mask = false;
     }
-    if (p->addend) {
-        Csr addend = csr_rows(work, &block->terms->addend, block->first, block->rows);
-        c = sparse_sum(work, &c, p->beta, &addend);
-    }
+    if (p->addend)
+        c = sparse_sum(work, &c, p->beta, &block->terms.addend);
     c.values = values_as(work, values_rounded(work, c.values, c.nnz, p->type), c.nnz,
                          p->target.type, false);
     if (filters_any(&p->filters))
-        c = sieve(work, &c, verdicts, &filters, &mask, block->first);
+        c = sieve(work, &c, verdicts, &filters, &block->terms.mask, block->region.first_row);
     Storage is = csr_storage(c);
     return work_matrix_on(work, &is, pattern);
 }

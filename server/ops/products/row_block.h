@@ -1,4 +1,4 @@
-// The work on some consecutive rows of a sparse product.
+// The work on one region of a sparse product.
 #ifndef OPS_PRODUCTS_ROW_BLOCK_H
 #define OPS_PRODUCTS_ROW_BLOCK_H
 
@@ -7,9 +7,8 @@
 
 typedef struct RowBlock {
     Product *product;
-    const Terms *terms;
-    int64_t first, rows;
-    Spgemm factors; // with those rows of A
+    Region region;
+    Terms terms;
 
     // From counting.
     int64_t nnz;
@@ -18,16 +17,14 @@ typedef struct RowBlock {
     const Plan *plan; // if a cached one stood in for that
 } RowBlock;
 
-RowBlock row_block_new(Work *work, Product *product, const Terms *terms, int64_t first,
-                       int64_t rows, uint64_t room);
-
 // These three are about alpha A B alone, in the type of the factors. Either of the last two may
-// follow counting: one writes rows of a larger matrix, from entry `at` on, and one makes a matrix.
+// follow counting: one writes entries of a larger matrix, from entry `at` on, and one makes a
+// matrix.
 void row_block_count(Work *work, RowBlock *block);
 void row_block_fill(Work *work, const RowBlock *block, const Csr *result, int64_t at);
 Matrix *row_block_multiply(Work *work, const RowBlock *block);
 
-// The rows as the user gets them: with the addend, rounded and filtered.
+// The region as the user gets it: with the addend, rounded and filtered.
 Matrix *row_block_finish(Work *work, RowBlock *block);
 
 #endif

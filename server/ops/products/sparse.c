@@ -1,6 +1,6 @@
 // A sparse product in bounded memory. It goes through its rows in blocks, each as large as the
-// scratch allows: a block that runs short is undone and tried smaller. Mostly one block takes them
-// all.
+// scratch allows: a block that runs short is undone and tried smaller, down to some columns of one
+// row. Mostly one block takes them all.
 //
 // A first pass finds the size of the result, and keeps the blocks that it had to compute for as
 // long as they are small. If it could not, a second pass computes each block into the result.
@@ -12,10 +12,17 @@
 #include "server/ops/arrays.h"
 #include "server/ops/formats/compressed.h"
 #include "server/ops/products/row_block.h"
+#include "server/ops/products/sieve.h"
+#include "server/ops/products/sparse_sum.h"
 
 #define SCRATCH_MAX_BYTES (UINT64_C(8) << 30)
 #define SCRATCH_AIM 0.8 // the share of its allowance that a block is sized to use
 #define MOST_GROWTH 4.0 // from one block to the next
+
+typedef struct Piece {
+    Matrix *matrix;
+    int64_t first_row;
+} Piece;
 
 typedef struct Run {
     Product *product;
@@ -23,58 +30,102 @@ typedef struct Run {
     bool is_plain; // the result is alpha A B as the backend writes it
     int64_t nnz;   // so far in this pass
     Csr result;
+    Matrix *leaders; // the top of a row that is split, in the columns so far
 
     bool keeps_pieces;
-    Matrix **pieces;
+    Piece *pieces;
     size_t piece_count;
     uint64_t piece_room; // bytes left for them
 } Run;
 
 typedef void Pass(Work *work, Run *run, RowBlock *block);
 
+static Region all_rows_from(const Run *run, int64_t first_row, double rows) {
+    int64_t left = run->result.rows - first_row;
+    return (Region){first_row, rows >= (double)left ? left : MAX((int64_t)rows, 1), 0,
+                    run->result.cols};
+}
+
+static Region smaller_region(const Run *run, Region region, double growth) {
+    if (region.rows > 1)
+        return all_rows_from(run, region.first_row, (double)region.rows * MIN(growth, 0.5));
+    region.cols /= 2;
+    return region;
+}
+
+static Region next_region(const Run *run, Region region, double growth) {
+    int64_t end = region.first_col + region.cols;
+    if (end < run->result.cols)
+        return (Region){region.first_row, 1, end,
+                        MIN(region.cols + region.cols / 2 + 1, run->result.cols - end)};
+    return all_rows_from(run, region.first_row + region.rows,
+                         (double)region.rows * MIN(growth, MOST_GROWTH) + 1);
+}
+
+// One row may take whatever memory there is.
 static void for_each_block(Work *work, Run *run, Pass *pass) {
-    int64_t total = run->result.rows, first = 0, rows = total;
+    Region region = all_rows_from(run, 0, INFINITY);
     run->nnz = 0;
     do {
         uint64_t room = MIN(memory_available_at_most(work->memory),
                             MIN(work->memory->limit / 2, SCRATCH_MAX_BYTES));
         Attempt attempt;
-        work_attempt(work, &attempt, rows > 1 ? room : UINT64_MAX);
-        RowBlock block = row_block_new(work, run->product, &run->terms, first, rows, room);
+        work_attempt(work, &attempt, region.rows > 1 ? room : UINT64_MAX);
+        RowBlock block = {.product = run->product,
+                          .region = region,
+                          .terms = terms_in(work, run->product, &run->terms, region)};
+        block.terms.factors.room = room;
         pass(work, run, &block);
         work_leave_attempt(work);
         work_undo(work, &attempt);
 
-        bool fell_short = rows > 1 && work_forgive_shortage(work);
+        bool fell_short = (region.rows > 1 || region.cols > 1) && work_forgive_shortage(work);
         double growth = SCRATCH_AIM * (double)room / ((double)attempt.most_used + 1);
-        first += fell_short ? 0 : rows;
-        rows =
-            (int64_t)MIN((double)rows * MIN(growth, fell_short ? 0.5 : MOST_GROWTH) + !fell_short,
-                         (double)total);
-        rows = MIN(MAX(rows, 1), total - first);
-    } while (first < total && !work_failed(work));
+        region = (fell_short ? smaller_region : next_region)(run, region, growth);
+    } while (region.rows && !work_failed(work));
+}
+
+static bool is_whole(const Run *run, const RowBlock *block) {
+    return block->region.rows == run->result.rows && block->region.cols == run->result.cols;
+}
+
+// NULL, without a failure, until the last columns of a row that has a top.
+static Matrix *finish_block(Work *work, Run *run, RowBlock *block) {
+    Matrix *piece = row_block_finish(work, block);
+    if (piece && run->leaders) {
+        Csr leaders = csr_view(run->leaders), rivals = csr_view(piece);
+        Csr all = sparse_sum(work, &leaders, (Number){1, 0}, &rivals);
+        piece = csr_matrix(
+            work, sieve(work, &all, NULL, &(Filters){.top = run->product->filters.top}, NULL, 0));
+    }
+    if (!piece)
+        return NULL;
+    bool is_final = !run->product->filters.top ||
+                    block->region.first_col + block->region.cols == run->result.cols;
+    object_release(run->leaders, work->task.stream);
+    run->leaders = is_final ? NULL : object_retain(piece);
+    return is_final ? piece : NULL;
 }
 
 static void drop_pieces(Work *work, Run *run) {
     for (; run->piece_count; run->piece_count--)
-        object_release(run->pieces[run->piece_count - 1], work->task.stream);
+        object_release(run->pieces[run->piece_count - 1].matrix, work->task.stream);
     free(run->pieces);
     run->pieces = NULL;
     run->keeps_pieces = false;
 }
 
-static void keep_piece(Work *work, Run *run, Matrix *piece) {
-    uint64_t bytes =
-        piece && piece->is.rows < run->result.rows ? matrix_charge_beyond(piece, NULL) : 0;
-    Matrix **pieces = piece && run->keeps_pieces && bytes <= run->piece_room
-                          ? reallocarray(run->pieces, run->piece_count + 1, sizeof(Matrix *))
-                          : NULL;
+static void keep_piece(Work *work, Run *run, const RowBlock *block, Matrix *matrix) {
+    uint64_t bytes = matrix && !is_whole(run, block) ? matrix_charge_beyond(matrix, NULL) : 0;
+    Piece *pieces = matrix && run->keeps_pieces && bytes <= run->piece_room
+                        ? reallocarray(run->pieces, run->piece_count + 1, sizeof *pieces)
+                        : NULL;
     if (!pieces) {
         drop_pieces(work, run);
         return;
     }
     run->pieces = pieces;
-    run->pieces[run->piece_count++] = object_retain(piece);
+    run->pieces[run->piece_count++] = (Piece){object_retain(matrix), block->region.first_row};
     run->piece_room -= bytes;
 }
 
@@ -82,42 +133,47 @@ static void measure_block(Work *work, Run *run, RowBlock *block) {
     Matrix *piece = NULL;
     if (run->is_plain)
         row_block_count(work, block);
-    else
-        piece = row_block_finish(work, block);
+    else if (!(piece = finish_block(work, run, block)))
+        return;
     if (work_failed(work))
         return;
     run->nnz += piece ? piece->is.nnz : block->nnz;
-    if (run->is_plain && run->keeps_pieces && block->rows == run->result.rows) {
+    if (run->is_plain && run->keeps_pieces && is_whole(run, block)) {
         work_leave_attempt(work); // the result is not scratch
         piece = row_block_multiply(work, block);
         work_forgive_shortage(work);
     }
-    keep_piece(work, run, piece);
+    keep_piece(work, run, block, piece);
 }
 
-static void append(Work *work, Run *run, int64_t first, const Matrix *piece) {
-    Csr from = csr_view(piece), *to = &run->result;
+// Entries have been written after those so far, and `offsets` say where their rows end.
+static void end_rows(Work *work, Run *run, int64_t first_row, int64_t rows, Indices offsets,
+                     int64_t nnz) {
+    WORK_MAP(work, copy_indices, rows, .to = indices_from(run->result.offsets, first_row + 1),
+             .from = indices_from(offsets, 1), .base = -run->nnz);
+    run->nnz += work_failed(work) ? 0 : nnz;
+}
+
+static void append(Work *work, Run *run, Piece piece) {
+    Csr from = csr_view(piece.matrix), *to = &run->result;
     if (from.nnz > to->nnz - run->nnz)
         work_fail(work, SP_ERROR_DEVICE, "the product has more entries than were counted");
-    WORK_MAP(work, copy_indices, from.rows + 1, .to = indices_from(to->offsets, first),
-             .from = from.offsets, .base = -run->nnz);
     WORK_MAP(work, copy_indices, from.nnz, .to = indices_from(to->indices, run->nnz),
              .from = from.indices);
-    if (work_failed(work))
-        return;
-    work->backend->copy(&work->task, values_from(to->values, run->nnz).data, from.values.data,
-                        from.values.array->bytes);
-    run->nnz += from.nnz;
+    if (!work_failed(work) && from.nnz)
+        work->backend->copy(&work->task, values_from(to->values, run->nnz).data, from.values.data,
+                            from.values.array->bytes);
+    end_rows(work, run, piece.first_row, from.rows, from.offsets, from.nnz);
 }
 
 static void write_block(Work *work, Run *run, RowBlock *block) {
     if (!run->is_plain) {
-        append(work, run, block->first, row_block_finish(work, block));
+        append(work, run, (Piece){finish_block(work, run, block), block->region.first_row});
         return;
     }
     row_block_count(work, block);
     row_block_fill(work, block, &run->result, run->nnz);
-    run->nnz += work_failed(work) ? 0 : block->nnz;
+    end_rows(work, run, block->region.first_row, block->region.rows, block->starts, block->nnz);
 }
 
 static void allocate_result(Work *work, Run *run) {
@@ -132,6 +188,7 @@ static void allocate_result(Work *work, Run *run) {
                     "Keep fewer with --top, --min or --mask, use a smaller --type");
     }
     csr_allocate(work, c);
+    work_fill(work, c->offsets.array, 0);
 }
 
 static Run measure(Work *work, Product *p, bool keeps_pieces) {
@@ -149,17 +206,18 @@ static Run measure(Work *work, Product *p, bool keeps_pieces) {
 }
 
 int64_t sparse_entries(Work *work, Product *p) {
-    return measure(work, p, false).nnz;
+    Run run = measure(work, p, false);
+    object_release(run.leaders, work->task.stream);
+    return run.nnz;
 }
 
 static Matrix *join_pieces(Work *work, Run *run) {
     if (run->piece_count == 1)
-        return work_adopt(work, object_retain(run->pieces[0]));
+        return work_adopt(work, object_retain(run->pieces[0].matrix));
     allocate_result(work, run);
     run->nnz = 0;
-    int64_t first = 0;
-    for (size_t i = 0; i < run->piece_count; first += run->pieces[i++]->is.rows)
-        append(work, run, first, run->pieces[i]);
+    for (size_t i = 0; i < run->piece_count; i++)
+        append(work, run, run->pieces[i]);
     return csr_matrix(work, run->result);
 }
 
@@ -181,6 +239,7 @@ Matrix *sparse_product(Work *work, Product *p) {
                      : run.keeps_pieces ? join_pieces(work, &run)
                                         : compute_again(work, &run);
     drop_pieces(work, &run);
+    object_release(run.leaders, work->task.stream);
     p->kernel = p->kernel ? p->kernel : KERNEL_GENERAL;
     return result;
 }
