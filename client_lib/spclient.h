@@ -133,7 +133,11 @@ typedef struct sp_scalar {
     uint64_t reserved[6];
 } sp_scalar;
 
-#define SP_SCALAR(...) (&(const sp_scalar){.re = __VA_ARGS__}) // SP_SCALAR(2) or SP_SCALAR(0, 1)
+// SP_SCALAR(2) or SP_SCALAR(0, 1), good until the end of the block. C++ has no such literal: there,
+// point to an sp_scalar of your own.
+#ifndef __cplusplus
+#define SP_SCALAR(...) (&(const sp_scalar){.re = __VA_ARGS__})
+#endif
 
 // For the calls that give a matrix. An option that a call has no use for is an error.
 // NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): the members are grouped by meaning

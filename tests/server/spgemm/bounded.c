@@ -9,7 +9,7 @@
 // Leaves this many bytes free, or a little more. Derived forms count as free.
 static sp_matrix leave_free(uint64_t bytes) {
     enum { ROUNDING = 1024 };
-    ck_assert_uint_gt(LIMIT, stored_bytes() + bytes + MIB);
+    ck_assert_uint_gt(LIMIT, stored_bytes() + bytes + ROUNDING);
     Reference row = {
         .rows = 1, .cols = (int64_t)((LIMIT - stored_bytes() - bytes - ROUNDING) / sizeof(double))};
     sp_matrix empty = upload(&row, SP_F64);
@@ -57,6 +57,7 @@ enum {
     MANY_PRODUCTS,
     SCATTERED,
     ONE_LONG_ROW,
+    LONG_ROW_OF_A,
     LARGE_B,
     HYPERSPARSE,
     LARGE_RESULT
@@ -66,9 +67,13 @@ enum {
 static const struct {
     int64_t rows, inner, cols, a_length, b_length;
 } shapes[] = {
-    [MANY_SHORT_ROWS] = {200000, 1000, 1000, 1, 1}, [MANY_PRODUCTS] = {200, 200, 200, 200, 200},
-    [SCATTERED] = {1500, 3000, POWER(22), 20, 15},  [ONE_LONG_ROW] = {1, 300, POWER(22), 300, 1000},
-    [LARGE_B] = {40, 30000, 30000, 800, 10},        [HYPERSPARSE] = {200, 10000, POWER(40), 50, 20},
+    [MANY_SHORT_ROWS] = {200000, 1000, 1000, 1, 1},
+    [MANY_PRODUCTS] = {200, 200, 200, 200, 200},
+    [SCATTERED] = {1500, 3000, POWER(22), 20, 15},
+    [ONE_LONG_ROW] = {1, 300, POWER(22), 300, 1000},
+    [LONG_ROW_OF_A] = {1, 200000, 3000, 200000, 1},
+    [LARGE_B] = {40, 30000, 30000, 800, 10},
+    [HYPERSPARSE] = {200, 10000, POWER(40), 50, 20},
     [LARGE_RESULT] = {700, 2, 700, 2, 500},
 };
 
@@ -227,6 +232,52 @@ START_TEST(short_memory_changes_no_bit_of_a_repeatable_product) {
 }
 END_TEST
 
+// Whichever allocation is the one to fail, the product is right or is refused without a trace.
+static bool try_with_free(uint64_t bytes, const Problem *problem, const Reference *expected) {
+    sp_matrix filler = leave_free(bytes), result;
+    uint64_t before = stored_bytes();
+    sp_info info;
+    sp_status status = problem_try(problem, &info, &result);
+    if (status) {
+        assert_refused(status, SP_ERROR_MEMORY, "memory");
+        ck_assert_uint_eq(stored_bytes(), before);
+    }
+    release(filler);
+    if (!status)
+        assert_result(problem, result, &info, expected);
+    return !status;
+}
+
+START_TEST(every_amount_of_free_memory) {
+    Random random = {_i};
+    Operand terms[4];
+    for (int i = 0; i < COUNT_OF(terms); i++) {
+        Kind kind = random_kind(&random, PICK(&random, sparse_formats));
+        Reference value = ragged_matrix(&random, i == 1 ? 60 : 12, i == 0 ? 60 : 900, 200);
+        randomize_whole(&random, &value, kind.type, 3);
+        terms[i] = operand_of(&random, &value, kind);
+        reference_free(&value);
+    }
+    Problem problem = {&terms[0],
+                       &terms[1],
+                       _i & 1 ? &terms[2] : NULL,
+                       _i & 2 ? &terms[3] : NULL,
+                       {.complement = _i & 2 && _i & 8, .top = _i & 4 ? 7 : 0}};
+    problem.options.min = _i % 3 ? NULL : SP_SCALAR(1);
+    Reference sum = problem_sum(&problem), expected = problem_filtered(&problem, &sum);
+    leave_free(4 * MIB);
+    int refusals = 0;
+    for (uint64_t bytes = 3000; bytes < MIB; bytes += bytes / 4)
+        refusals += !try_with_free(bytes, &problem, &expected);
+    ck_assert_int_gt(refusals, 0);
+    ck_assert(try_with_free(3 * MIB, &problem, &expected));
+    for (int i = 0; i < COUNT_OF(terms); i++)
+        operand_free(&terms[i]);
+    reference_free(&sum);
+    reference_free(&expected);
+}
+END_TEST
+
 Suite *make_suite(void) {
     Suite *suite = server_suite("bounded", &(TestServerOptions){.memory = "128M"});
     TCase *tests = server_case(suite, "bounded");
@@ -238,5 +289,6 @@ Suite *make_suite(void) {
     tcase_add_loop_test(tests, a_result_that_cannot_fit_is_refused_with_advice, 0, 2);
     tcase_add_test(tests, a_plan_makes_room);
     tcase_add_loop_test(tests, short_memory_changes_no_bit_of_a_repeatable_product, 0, 2);
+    tcase_add_loop_test(server_case(suite, "shortage"), every_amount_of_free_memory, 0, 16);
     return suite;
 }

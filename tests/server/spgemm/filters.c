@@ -173,6 +173,7 @@ START_TEST(filters_see_values_as_rounded) {
     assert_text(multiply_with(a, b, (sp_options){.top = 2}), "2048 . 2052");
     assert_text(multiply_with(a, b, (sp_options){.min = SP_SCALAR(2049)}), ". . 2052");
     assert_text(multiply_with(a, b, (sp_options){.min = SP_SCALAR(2052)}), ". . 2052");
+    assert_keeps(SP_F64, "2048 2049 2051", (sp_options){.top = 2, .type = SP_F16}, "2048 . 2052");
 }
 END_TEST
 

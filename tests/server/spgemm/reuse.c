@@ -220,6 +220,46 @@ START_TEST(options_come_and_go) {
 }
 END_TEST
 
+// The inner product is a new matrix in each round, but its pattern is not.
+START_TEST(a_triple_product_from_either_end) {
+    Random random = {_i};
+    Operand r = lookalike(&random), a = lookalike(&random), p = lookalike(&random);
+    for (int round = 0; round < 3; round++) {
+        const Operand *left = _i ? &r : &a, *right = _i ? &a : &p;
+        Operand inner = {multiply(left->matrix, right->matrix, NULL), a.kind, {0}};
+        sp_host_matrix host = download(inner.matrix);
+        inner.entries = reference_from_host(&host);
+        (round ? assert_reused : assert_fresh)(_i ? &inner : &r, _i ? &p : &inner);
+        sp_host_free(&host);
+        operand_free(&inner);
+        renew(&random, &a, SP_F64);
+    }
+    operand_free(&r);
+    operand_free(&a);
+    operand_free(&p);
+}
+END_TEST
+
+START_TEST(a_pipeline_of_products_that_make_and_use_a_plan) {
+    Pair pair = small_pair(4);
+    Operand lefts[6];
+    sp_matrix results[COUNT_OF(lefts)];
+    assert_ok(sp_pipeline_begin(db));
+    for (int i = 0; i < COUNT_OF(lefts); i++) {
+        lefts[i] = operand_revalued(&pair.random, &pair.a, SP_F64);
+        results[i] = multiply(lefts[i].matrix, pair.b.matrix, NULL);
+    }
+    assert_ok(sp_pipeline_end(db));
+    for (int i = 0; i < COUNT_OF(lefts); i++) {
+        Reference expected = reference_product(&lefts[i].entries, &pair.b.entries);
+        assert_stored(results[i], SP_CSR, SP_F64, &expected);
+        reference_free(&expected);
+        operand_free(&lefts[i]);
+    }
+    pair_free(&pair);
+}
+END_TEST
+
 START_TEST(a_product_with_no_entries) {
     sp_matrix a = upload_text("1 .; 2 .", SP_F64, NULL), b = upload_text(". .; 3 4", SP_F64, NULL);
     for (int round = 0; round < 3; round++)
@@ -262,6 +302,8 @@ Suite *make_suite(void) {
     tcase_add_loop_test(tests, another_pattern_gets_no_plan, 0, 2);
     tcase_add_test(tests, two_right_factors_take_turns);
     tcase_add_loop_test(tests, options_come_and_go, 0, 8);
+    tcase_add_loop_test(tests, a_triple_product_from_either_end, 0, 2);
+    tcase_add_test(tests, a_pipeline_of_products_that_make_and_use_a_plan);
     tcase_add_test(tests, a_product_with_no_entries);
     tcase_add_test(tests, connections_race_to_make_one_plan);
     return suite;
