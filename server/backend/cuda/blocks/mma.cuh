@@ -64,34 +64,46 @@ DEVICE void multiply_add(Sums &sums, const Fragment &left, const Fragment &right
 
 #undef MMA
 
-// Writes Y[row][col] and its right neighbour, where they exist. `col` is even.
-template <typename T>
-DEVICE void store_pair(const Product &product, float2 sums, int64_t row, int64_t col) {
-    if (col >= product.cols)
-        return;
-    int64_t at = row * product.cols + col;
-    bool has_high = col + 1 < product.cols;
-    unsigned addend = 0;
-    if (product.addend)
-        addend = product.addend[at] | (has_high ? unsigned(product.addend[at + 1]) << 16 : 0);
-    unsigned pair = finish_pair<T>(product, sums.x, sums.y, addend);
-    if (product.cols % 2 == 0) {
-        __stcs(reinterpret_cast<unsigned *>(product.y + at), pair);
-        return;
-    }
-    product.y[at] = Bits(pair);
-    if (has_high)
-        product.y[at + 1] = Bits(pair >> 16);
+// The addend at a place in Y. A place beyond Y, whose sum is not stored, gets the nearest one's.
+template <typename T> DEVICE float addend_at(const Product &product, int64_t row, int64_t col) {
+    return float(__ldg(reinterpret_cast<const T *>(product.addend) +
+                       min(row, product.rows - 1) * product.cols + min(col, product.cols - 1)));
 }
 
-// Writes the tile of Y at (top, left), as far as it lies above row `end`.
-template <typename T>
-DEVICE void store_sums(const Product &product, const Sums &sums, int64_t top, int64_t left,
-                       int64_t end) {
+// Applies alpha, beta and the addend to tiles that lie side by side from Y[top][left] on. If they
+// are tiles of Y's transpose, they go down Y.
+template <typename T, int COUNT, bool TRANSPOSED = false>
+DEVICE void scale(const Product &product, Sums *tiles, int64_t top, int64_t left) {
+    auto update_each = [&](auto update) {
 #pragma unroll
-    for (int i = 0; i < 4; i++)
-        if (int64_t row = top + i % 2 * CORE + lane_id() / 4; row < end)
-            store_pair<T>(product, sums.cores[i], row, left + i / 2 * CORE + lane_id() % 4 * 2);
+        for (int i = 0; i < 4 * COUNT; i++) {
+            float2 &pair = tiles[i / 4].cores[i % 4];
+            int row = i % 2 * CORE + lane_id() / 4, col = i / 2 * CORE + lane_id() % 4 * 2;
+            pair = {update(pair.x, row, col), update(pair.y, row, col + 1)};
+        }
+    };
+    if (product.addend)
+        update_each([&](float sum, int row, int col) {
+            float addend = TRANSPOSED ? addend_at<T>(product, top + col, left + row)
+                                      : addend_at<T>(product, top + row, left + col);
+            return fmaf(product.alpha, sum, product.beta * addend);
+        });
+    else
+        update_each([&](float sum, int, int) { return fmaf(product.alpha, sum, 0); });
+}
+
+template <typename T> DEVICE Fragment rounded(const Sums &sums) {
+    Fragment fragment;
+#pragma unroll
+    for (int i = 0; i < 4; i++) {
+        std::conditional_t<IS_F16<T>, __half2, __nv_bfloat162> pair;
+        if constexpr (IS_F16<T>)
+            pair = __float22half2_rn(sums.cores[i]);
+        else
+            pair = __float22bfloat162_rn(sums.cores[i]);
+        memcpy(&fragment.cores[i], &pair, sizeof pair);
+    }
+    return fragment;
 }
 
 } // namespace blocks

@@ -72,10 +72,10 @@ template <int ROWS> class Loader {
 
     template <int WIDTH> DEVICE void load_a(Stage<ROWS> &stage) const {
         constexpr int ROW_THREADS = DEPTH / WIDTH;
-        int64_t side = product.side, pitch = product.a_pitch();
+        int64_t side = product.side, pitch = product.a_pitch;
         bool is_real = in_a.slot < unsigned(tile.blocks.count);
         const Bits *from = product.a + tile.blocks.first * side * side + tile.row_in_block * pitch +
-                           in_a.slot * (product.offsets ? side * side : side) + in_a.in_block;
+                           in_a.slot * product.a_slot_stride + in_a.in_block;
 #pragma unroll 4
         for (int row = threadIdx.x / ROW_THREADS; row < tile.rows; row += THREADS / ROW_THREADS)
             copy_or_clear<WIDTH>(&stage.a[row][a_col], is_real ? from + row * pitch : product.a,
@@ -110,6 +110,29 @@ template <int ROWS> class Loader {
     }
 };
 
+// Writes Y[row][col] and its right neighbour, where they exist. `col` is even.
+DEVICE void store_pair(const Product &product, unsigned pair, int64_t row, int64_t col) {
+    if (col >= product.cols)
+        return;
+    Bits *to = product.y + row * product.cols + col;
+    if (product.cols % 2 == 0) {
+        __stcs(reinterpret_cast<unsigned *>(to), pair);
+        return;
+    }
+    to[0] = Bits(pair);
+    if (col + 1 < product.cols)
+        to[1] = Bits(pair >> 16);
+}
+
+// Writes a fragment at Y[top][left], as far as it lies above row `end`.
+DEVICE void store_above(const Product &product, const Fragment &fragment, int64_t top, int64_t left,
+                        int64_t end) {
+#pragma unroll
+    for (int i = 0; i < 4; i++)
+        if (int64_t row = top + i % 2 * CORE + lane_id() / 4; row < end)
+            store_pair(product, fragment.cores[i], row, left + i / 2 * CORE + lane_id() % 4 * 2);
+}
+
 // A warp's columns of the tile.
 template <typename T, int ROWS> struct WarpSums {
     static constexpr int DOWN = ROWS / MMA_ROWS, ACROSS = WARP_COLS / MMA_ROWS;
@@ -131,14 +154,16 @@ template <typename T, int ROWS> struct WarpSums {
         }
     }
 
-    DEVICE void store(const Product &product, const Tile &tile) const {
+    DEVICE void store(const Product &product, const Tile &tile) {
 #pragma unroll
-        for (int i = 0; i < DOWN; i++)
+        for (int i = 0; i < DOWN; i++) {
+            int64_t top = tile.top + i * MMA_ROWS, left = tile.left + warp_id() * WARP_COLS;
+            scale<T, ACROSS>(product, sums[i], top, left);
 #pragma unroll
             for (int j = 0; j < ACROSS; j++)
-                store_sums<T>(product, sums[i][j], tile.top + i * MMA_ROWS,
-                              tile.left + warp_id() * WARP_COLS + j * MMA_ROWS,
-                              tile.top + tile.rows);
+                store_above(product, rounded<T>(sums[i][j]), top, left + j * MMA_ROWS,
+                            tile.top + tile.rows);
+        }
     }
 };
 

@@ -6,6 +6,7 @@
 #include <cuda_bf16.h>
 #include <cuda_fp16.h>
 
+#include <cmath>
 #include <type_traits>
 
 #include "server/backend/cuda/warp.cuh"
@@ -23,17 +24,18 @@ struct BlockRow {
 };
 
 struct Product {
-    int64_t rows, inner, cols; // A is rows x inner, and X is inner x cols
-    int64_t block_rows;
-    int side, slots;              // `slots` are those in a block row of Blocked-ELL
-    const int *offsets, *indices; // Blocked-ELL has no offsets
+    int64_t rows, inner, cols;      // A is rows x inner, and X is inner x cols
+    int64_t block_rows, blocks;     // the second with padding
+    int side, slots;                // `slots` are those in a block row of Blocked-ELL
+    int64_t a_pitch, a_slot_stride; // elements to a block's next row, and to the next block
+    const int *offsets, *indices;   // Blocked-ELL has no offsets
     const Bits *a, *x, *addend;
     Bits *y;
     float alpha, beta;
 
-    // Elements from one row of a block to the next.
-    __host__ DEVICE int64_t a_pitch() const {
-        return offsets ? side : int64_t(slots) * side;
+    // The mean number of terms in a sum, counting padding.
+    double terms() const {
+        return double(blocks) * side / block_rows;
     }
 
     DEVICE BlockRow block_row(int64_t row) const {
@@ -53,27 +55,18 @@ struct Product {
 
 template <typename T> constexpr bool IS_F16 = std::is_same_v<T, __half>;
 
-// Scales two sums, adds a packed pair of the addend, and rounds them to a packed pair of Y.
-template <typename T>
-DEVICE unsigned finish_pair(const Product &product, float low, float high, unsigned addend) {
-    using Pair = std::conditional_t<IS_F16<T>, __half2, __nv_bfloat162>;
-    Pair pair;
-    memcpy(static_cast<void *>(&pair), &addend, sizeof pair);
-    low = fmaf(product.alpha, low, product.beta * float(pair.x));
-    high = fmaf(product.alpha, high, product.beta * float(pair.y));
-    if constexpr (IS_F16<T>)
-        pair = __floats2half2_rn(low, high);
-    else
-        pair = __floats2bfloat162_rn(low, high);
-    unsigned packed;
-    memcpy(&packed, &pair, sizeof packed);
-    return packed;
-}
-
 DEVICE unsigned shared_address(const void *pointer) {
     return unsigned(__cvta_generic_to_shared(pointer));
 }
 
+// What a kernel can do for a product. Without `multiply` it does not apply.
+struct Offer {
+    void (*multiply)(Task *task, const Product &product) = nullptr;
+    double clocks = INFINITY; // an estimate, from the shapes and the number of blocks alone
+};
+
 template <typename T> void multiply_portably(Task *task, const Product &product);
+template <typename T> Offer gather_offer(Task *task, const Product &product);
+template <typename T> Offer sweep_offer(Task *task, const Product &product);
 
 } // namespace blocks
