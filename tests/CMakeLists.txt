@@ -19,6 +19,18 @@ function(sp_add_suite name)
   set_tests_properties(${name} PROPERTIES SKIP_RETURN_CODE 77 LABELS "${suite_LABELS}")
 endfunction()
 
+# sp_split_suite(NAME CASE...) makes each of those cases a test of its own, NAME_CASE, so that ctest
+# can run them beside the rest of a long suite.
+function(sp_split_suite name)
+  get_test_property(${name} LABELS labels)
+  foreach(case IN LISTS ARGN)
+    add_test(NAME ${name}_${case} COMMAND test_${name})
+    set_tests_properties(${name}_${case} PROPERTIES ENVIRONMENT CK_RUN_CASE=${case} LABELS "${labels}")
+  endforeach()
+  list(JOIN ARGN " " cases)
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "CK_EXCLUDE_TAGS=${cases}")
+endfunction()
+
 add_library(test_server STATIC support/process.c support/server.c)
 target_link_libraries(test_server PUBLIC test_tools spclient_lib)
 add_dependencies(test_server spserver)

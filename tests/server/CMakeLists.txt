@@ -32,3 +32,7 @@ sp_add_suite(wire
   SOURCES wire/draft.c wire/frames.c wire/raw.c wire/requests.c wire/rude_clients.c wire/suite.c
   LIBRARIES test_fixture LABELS backend)
 sp_add_suite(lifecycle SOURCES lifecycle.c LIBRARIES test_fixture)
+
+sp_split_suite(dense_kernels blocks patterns tuning)
+sp_split_suite(filter_kernels sweeps)
+sp_split_suite(bounded shortage)

@@ -24,6 +24,7 @@ const char *noted_case(void) {
 
 TCase *suite_add_case(Suite *suite, const char *name) {
     TCase *tests = tcase_create(name);
+    tcase_set_tags(tests, name); // so that sp_split_suite can leave it out
     suite_add_tcase(suite, tests);
     return tests;
 }

@@ -166,7 +166,7 @@ END_TEST
 Suite *make_suite(void) {
     Suite *suite = server_suite("filter_kernels", NULL);
     TCase *tests = server_case(suite, "filter_kernels");
-    tcase_add_loop_test(tests, every_sweep, 0, SWEEP_COUNT);
+    tcase_add_loop_test(server_case(suite, "sweeps"), every_sweep, 0, SWEEP_COUNT);
     tcase_add_loop_test(tests, every_type_and_the_general_kernel, 0, COUNT_OF(all_types));
     tcase_add_loop_test(tests, with_scalars_and_an_addend, 0, COUNT_OF(all_types));
     tcase_add_loop_test(tests, every_size_of_top, 0, 2);
