@@ -19,7 +19,7 @@ static void tune(int fd, const Address *address) {
 }
 
 int channel_open(Channel *channel, const Address *address) {
-    channel->poll_ns = clock_poll_ns();
+    channel->poll_ns = POLLS_FOR_A_REPLY * clock_poll_ns();
     channel->fd = socket(address->any.sa_family, SOCK_STREAM | SOCK_CLOEXEC, 0);
     if (channel->fd < 0)
         return errno;

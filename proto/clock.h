@@ -22,6 +22,8 @@ static inline int64_t clock_ns(void) {
 
 // Waking a thread costs 10 us or more, and a request wakes four. So the client, the loop and the
 // workers poll for this long first, yielding as they go; with few cores that would slow the work.
+enum { POLLS_FOR_A_REPLY = 8 }; // they poll this many times as long while one is on its way
+
 static inline int64_t clock_poll_ns(void) {
     enum { ENOUGH_CORES = 6 };
     cpu_set_t cores;

@@ -17,7 +17,8 @@ enum {
 
 static void on_polling(uv_idle_t *idle) {
     const Net *net = idle->loop->data;
-    if (clock_ns() - net->active_ns > net->poll_ns)
+    bool expects_reply = net->scheduler && scheduler_is_busy(net->scheduler);
+    if (clock_ns() - net->active_ns > net->poll_ns * (expects_reply ? POLLS_FOR_A_REPLY : 1))
         uv_idle_stop(idle);
     else
         sched_yield();

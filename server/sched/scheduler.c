@@ -26,7 +26,8 @@ struct Scheduler {
     pthread_mutex_t lock;
     pthread_cond_t changed;
     struct SessionList waiting, with_news;
-    int started, busy;
+    int started;
+    atomic_int busy; // may be read without the lock
     bool one_is_polling, one_is_alone, should_sweep, should_stop;
     Error start_error;
 };
@@ -256,6 +257,10 @@ void scheduler_stop(Scheduler *scheduler) {
     for (int i = 0; i < scheduler->worker_count; i++)
         pthread_join(scheduler->workers[i], NULL);
     free(scheduler);
+}
+
+bool scheduler_is_busy(const Scheduler *scheduler) {
+    return scheduler->busy;
 }
 
 void scheduler_sweep(Scheduler *scheduler) {

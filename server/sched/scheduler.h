@@ -25,6 +25,8 @@ void scheduler_stop(Scheduler *scheduler);
 // Has a worker drop the temporary names that have expired.
 void scheduler_sweep(Scheduler *scheduler);
 
+bool scheduler_is_busy(const Scheduler *scheduler);
+
 // NULL if the host is out of memory.
 Session *session_open(Scheduler *scheduler, const char *owner, bool may_stop, void *connection);
 

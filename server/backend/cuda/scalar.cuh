@@ -20,6 +20,20 @@ template <typename Real> DEVICE Complex<Real> from_lane(Complex<Real> value, uns
     return {from_lane(value.re, lane), from_lane(value.im, lane)};
 }
 
+// A product that is never fused with a sum, so that it has the same bits in every kernel.
+DEVICE float rounded_product(float a, float b) {
+    return __fmul_rn(a, b);
+}
+
+DEVICE double rounded_product(double a, double b) {
+    return __dmul_rn(a, b);
+}
+
+template <typename Real> DEVICE Complex<Real> rounded_product(Complex<Real> a, Complex<Real> b) {
+    return {fma(a.re, b.re, -rounded_product(a.im, b.im)),
+            fma(a.re, b.im, rounded_product(a.im, b.re))};
+}
+
 // The built-in type that moves a value in one instruction.
 template <typename T> struct Packed { using Type = T; };
 template <> struct Packed<Complex<float>> { using Type = float2; };

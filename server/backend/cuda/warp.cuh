@@ -17,6 +17,23 @@ template <typename T> DEVICE T from_lane(T value, unsigned lane) {
     return __shfl_sync(ALL_LANES, value, lane);
 }
 
+// The same as warp_id, for a whole warp to call. The compiler then knows that the lanes agree on
+// all that follows from it, and drops its guards against divergence.
+DEVICE unsigned uniform_warp_id() {
+    return from_lane(warp_id(), 0);
+}
+
+// Reads a struct from shared memory 16 bytes at a time, rather than member by member.
+template <typename T> DEVICE T load_whole(const T *from) {
+    uint4 parts[sizeof(T) / sizeof(uint4)];
+#pragma unroll
+    for (unsigned i = 0; i < sizeof(T) / sizeof(uint4); i++)
+        parts[i] = reinterpret_cast<const uint4 *>(from)[i];
+    T whole;
+    memcpy(&whole, parts, sizeof whole);
+    return whole;
+}
+
 // The set bits of `mask` below bit `position` % 32.
 DEVICE unsigned bits_below(unsigned mask, unsigned position) {
     return __popc(mask & ~(~0u << position % 32));
@@ -81,14 +98,16 @@ template <typename T> DEVICE Scan<T> block_scan(T value) {
 // Each lane has a list of `length` items. This lays the lists end to end and deals the items out
 // to the lanes, a warp's worth at a time.
 class Deal {
-    unsigned length, nonempty, nth_nonempty = 0, lists_begun = 0;
+    unsigned length = 0, nonempty = 0, nth_nonempty = 0, lists_begun = 0;
 
     DEVICE bool has_gaps() const {
         return nonempty & (nonempty + 1);
     }
 
   public:
-    unsigned start, total; // of this lane's list, and of them all
+    unsigned start = 0, total = 0; // of this lane's list, and of them all
+
+    Deal() = default;
 
     DEVICE explicit Deal(unsigned own_length)
         : length(own_length), nonempty(__ballot_sync(ALL_LANES, own_length)) {

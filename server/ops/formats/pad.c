@@ -99,7 +99,8 @@ static Storage allocate(Work *work, const Outline *outline) {
     char what[80];
     snprintf(what, sizeof what, "as %s with a block of %" PRId64 ", the matrix",
              sp_format_name(is.format), is.block);
-    work_require(work, storage_bytes(&is), what);
+    if (!work_failed(work) && storage_bytes(&is) > memory_available_at_most(work->memory))
+        work_refuse(work, storage_bytes(&is), what, "Use a smaller block or another format");
     bool wide = is.col_indices.wide;
     if (is.format != SP_BELL)
         is.offsets = indices_as(work, outline->offsets, storage_count(&is, PART_OFFSETS), 0, wide);

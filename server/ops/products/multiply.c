@@ -9,7 +9,11 @@
 #include "server/ops/products/product.h"
 
 void refuse_kernel(Work *work, Kernel kernel, const char *to_what) {
-    work_fail(work, SP_ERROR_INVALID, "the kernel %s does not apply to %s; %s always does", kernel_name(kernel), to_what, kernel_name(KERNEL_GENERAL));
+    if (kernel == KERNEL_REUSE)
+        work_fail(work, SP_ERROR_INVALID,
+                  "a plan is reused unasked, so forcing that does not apply");
+    work_fail(work, SP_ERROR_INVALID, "the kernel %s does not apply to %s; %s always does",
+              kernel_name(kernel), to_what, kernel_name(KERNEL_GENERAL));
 }
 
 static Kernel kernel_named(Work *work, ProtobufCBinaryData name) {
@@ -44,9 +48,10 @@ static void check_factors(Work *work, const Operand *a, const Operand *b) {
 }
 
 static void check_same_shape(Work *work, const Product *p, const Operand *other, const char *role) {
-    if (other && (operand_rows(other) != operand_rows(p->a) || operand_cols(other) != operand_cols(p->b)))
-        work_fail(work, SP_ERROR_SHAPE, "the %s is %s, but the product is %" PRId64 " x %" PRId64, role,
-                  operand_label(other).text, operand_rows(p->a), operand_cols(p->b));
+    if (other &&
+        (operand_rows(other) != operand_rows(p->a) || operand_cols(other) != operand_cols(p->b)))
+        work_fail(work, SP_ERROR_SHAPE, "the %s is %s, but the product is %" PRId64 " x %" PRId64,
+                  role, operand_label(other).text, operand_rows(p->a), operand_cols(p->b));
 }
 
 static Number scalar_of(Work *work, const Wire__Scalar *given, const char *name) {
@@ -60,23 +65,30 @@ static const Operand *first_dense(const Product *p) {
 }
 
 static Filters filters_of(Work *work, const Wire__Multiply *wire, const Operand *dense) {
-    Filters filters = {wire->has_mask, wire->complement, wire->no_diagonal, wire->min != NULL,
-                       wire->min ? wire->min->re : 0, wire->top};
+    Filters filters = {wire->has_mask,
+                       wire->complement,
+                       wire->no_diagonal,
+                       wire->min != NULL,
+                       wire->min ? wire->min->re : 0,
+                       wire->top};
     if (filters.complement && !filters.has_mask)
         work_fail(work, SP_ERROR_INVALID, "the complement needs a mask");
     else if (filters.top < 0)
-        work_fail(work, SP_ERROR_INVALID, "a row cannot keep its top %" PRId64 " entries", filters.top);
+        work_fail(work, SP_ERROR_INVALID, "a row cannot keep its top %" PRId64 " entries",
+                  filters.top);
     else if (wire->min && (isnan(wire->min->re) || wire->min->im != 0))
         work_fail(work, SP_ERROR_INVALID, "min must be a real number");
     else if (dense && filters_any(&filters))
         work_fail(work, SP_ERROR_INVALID,
-                  "a mask, top, min and no-diagonal need a sparse result, but %s is dense. Convert it to csr",
+                  "a mask, top, min and no-diagonal need a sparse result, but %s is dense. Convert "
+                  "it to csr",
                   operand_label(dense).text);
     return filters;
 }
 
 static sp_type natural_type(const Product *p) {
-    sp_type type = promoted_type(operand_storage(p->a)->values.type, operand_storage(p->b)->values.type);
+    sp_type type =
+        promoted_type(operand_storage(p->a)->values.type, operand_storage(p->b)->values.type);
     if (p->addend)
         type = promoted_type(type, operand_storage(p->addend)->values.type);
     return p->alpha.im != 0 || p->beta.im != 0 ? promoted_type(type, SP_C64) : type;
@@ -100,7 +112,9 @@ static Product product_of(Work *work, const Step *step) {
     const Operand *dense = first_dense(&p);
     p.filters = filters_of(work, wire, dense);
     p.type = natural_type(&p);
-    p.target = target_of(work, wire->target, (Target){dense ? SP_DENSE : SP_CSR, p.type, dense ? operand_order(dense) : SP_ROW_ORDER, 0});
+    p.target = target_of(work, wire->target,
+                         (Target){dense ? SP_DENSE : SP_CSR, p.type,
+                                  dense ? operand_order(dense) : SP_ROW_ORDER, 0});
     p.type = promoted_type(p.type, p.target.type);
     return p;
 }
@@ -115,7 +129,10 @@ void op_multiply(Work *work, Step *step) {
     if (work_failed(work))
         return;
 
-    Storage is = {.format = p.target.format, .rows = operand_rows(p.a), .cols = operand_cols(p.b), .values.type = p.target.type};
+    Storage is = {.format = p.target.format,
+                  .rows = operand_rows(p.a),
+                  .cols = operand_cols(p.b),
+                  .values.type = p.target.type};
     if (is_dry && is.format == SP_DENSE) {
         is.order = p.target.order;
         is.nnz = storage_count(&is, PART_VALUES);
@@ -123,7 +140,8 @@ void op_multiply(Work *work, Step *step) {
         is.nnz = sparse_entries(work, &p);
         is.row_indices.wide = is.col_indices.wide = needs_wide(is.rows, is.cols, is.nnz);
     } else { // a dry run too, where nothing else can tell the padding or the zeros
-        Matrix *result = convert(work, (dense ? dense_product : sparse_product)(work, &p), SP_PLAIN, p.target);
+        Matrix *result =
+            convert(work, (dense ? dense_product : sparse_product)(work, &p), SP_PLAIN, p.target);
         is = result ? result->is : is;
         step->result = is_dry ? NULL : result;
     }

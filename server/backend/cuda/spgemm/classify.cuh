@@ -1,7 +1,8 @@
 // The kernels that choose each row's path, and list the rows by bin.
 #pragma once
 
-#include "server/backend/cuda/spgemm/bitmap.cuh"
+#include "server/backend/cuda/spgemm/bitmap_count.cuh"
+#include "server/backend/cuda/spgemm/bitmap_fill.cuh"
 #include "server/backend/cuda/spgemm/hash.cuh"
 #include "server/backend/cuda/spgemm/merge.cuh"
 #include "server/backend/cuda/spgemm/sort.cuh"
@@ -115,11 +116,23 @@ template <typename Index, typename Visit> DEVICE auto visit_rows(Extent<Index> r
 template <unsigned WIDTH>
 DEVICE unsigned pack_row(const Plan<unsigned> &plan, Extent<unsigned> row) {
     unsigned lane = lane_id() % WIDTH, first_lane = lane_id() - lane, words = 0, carried = 0;
+    auto word_at = [&](unsigned i) {
+        return i < row.length ? word_of(__ldg(plan.b_cols + row.begin + i)) : Word{NONE, 0};
+    };
+    constexpr unsigned AHEAD = WIDTH == WARP ? 6 : 2;
+    Word coming[AHEAD];
+#pragma unroll
+    for (unsigned step = 0; step < AHEAD; step++)
+        coming[step] = word_at(lane + step * WIDTH);
+#pragma unroll AHEAD
     for (unsigned i = lane; __any_sync(ALL_LANES, i < row.length); i += WIDTH) {
-        Word word = i < row.length ? word_of(__ldg(plan.b_cols + row.begin + i)) : Word{};
-        bool is_last =
-            word.mask && (i + 1 == row.length ||
-                          word_of(__ldg(plan.b_cols + row.begin + i + 1)).index != word.index);
+        Word word = coming[0];
+#pragma unroll
+        for (unsigned step = 1; step < AHEAD; step++)
+            coming[step - 1] = coming[step];
+        coming[AHEAD - 1] = word_at(i + AHEAD * WIDTH);
+        bool is_last = from_lane(lane ? word.index : coming[0].index,
+                                 first_lane + (lane + 1) % WIDTH) != word.index;
         unsigned lasts =
             __ballot_sync(ALL_LANES, is_last) >> first_lane & ALL_LANES >> (WARP - WIDTH);
         unsigned earlier = lasts & ~(ALL_LANES << lane),
@@ -153,23 +166,54 @@ static __global__ void __launch_bounds__(CLASSIFY_THREADS) pack_b(const Plan<uns
     }
 }
 
+template <typename Index> DEVICE Shape<Index> operator+(Shape<Index> x, Shape<Index> y) {
+    return {x.products + y.products, x.words + y.words, min(x.first_word, y.first_word),
+            max(x.last_word, y.last_word)};
+}
+
 template <unsigned WIDTH, typename Index>
 DEVICE Shape<Index> measure_row(const Plan<Index> &plan, Extent<Index> a_row) {
     Shape<Index> sum = {0, 0, NONE, 0};
-    auto add = [&](Shape<Index> shape) {
-        sum = {sum.products + shape.products, sum.words + shape.words,
-               min(sum.first_word, shape.first_word), max(sum.last_word, shape.last_word)};
-    };
 #pragma unroll 4
     for (Index k = lane_id() % WIDTH; k < a_row.length; k += WIDTH)
-        add(plan.b_shape(a_row.begin + k));
+        sum = sum + plan.b_shape(a_row.begin + k);
 #pragma unroll
     for (unsigned distance = WIDTH / 2; distance; distance /= 2) {
         auto theirs = [&](auto value) { return __shfl_xor_sync(ALL_LANES, value, distance); };
-        add({theirs(sum.products), theirs(sum.words), theirs(sum.first_word),
-             theirs(sum.last_word)});
+        sum = sum + Shape<Index>{theirs(sum.products), theirs(sum.words), theirs(sum.first_word),
+                                 theirs(sum.last_word)};
     }
     return sum;
+}
+
+// Each group of lanes has a row. The longest rows are shared among the warps of the block.
+template <typename Index>
+DEVICE Shape<Index> measure_rows(const Plan<Index> &plan, Extent<Index> a_row) {
+    constexpr unsigned WARPS = CLASSIFY_THREADS / WARP, LONGEST_FOR_A_WARP = 8 * WARP;
+    __shared__ Extent<Index> long_rows[GROUPS_PER_BLOCK];
+    __shared__ Shape<Index> parts[GROUPS_PER_BLOCK][WARPS];
+    bool is_long = a_row.length > LONGEST_FOR_A_WARP;
+    Shape<Index> shape =
+        visit_rows(is_long ? Extent<Index>{} : a_row, [&](auto width, Extent<Index> part) {
+            return measure_row<width.value>(plan, part);
+        });
+    if (threadIdx.x % GROUP == 0)
+        long_rows[threadIdx.x / GROUP] = is_long ? a_row : Extent<Index>{};
+    if (!__syncthreads_or(is_long))
+        return shape;
+    for (unsigned groups = __ballot_sync(ALL_LANES, long_rows[lane_id()].length != 0); groups;
+         groups &= groups - 1) {
+        Extent<Index> row = long_rows[__ffs(groups) - 1];
+        Index share = divide_up(row.length, WARPS), skipped = min(row.length, share * warp_id());
+        Shape<Index> part =
+            measure_row<WARP>(plan, {row.begin + skipped, min(share, row.length - skipped)});
+        if (lane_id() == 0)
+            parts[__ffs(groups) - 1][warp_id()] = part;
+    }
+    __syncthreads();
+    for (unsigned warp = 0; warp < WARPS && is_long; warp++)
+        shape = shape + parts[threadIdx.x / GROUP][warp];
+    return shape;
 }
 
 // The smallest class of block that has the memory, and threads enough for the work; else NO_BIN.
@@ -178,7 +222,8 @@ DEVICE int block_bin(const Limits &limits, size_t bytes, unsigned value_bytes, u
 #pragma unroll
     for (int size = BLOCK_CLASSES - 1; size >= 0; size--) {
         BlockClass block = limits.block[size];
-        if (bytes + spread_bytes(block.threads, sizeof(unsigned), value_bytes) <=
+        if (limits.block_classes >> size & 1 &&
+            bytes + spread_bytes(block.threads, sizeof(unsigned), value_bytes) <=
                 block.shared_bytes &&
             (bin == NO_BIN || work <= block.threads * limits.work_per_thread))
             bin = BIN_BLOCK + size;
@@ -214,14 +259,13 @@ __global__ void __launch_bounds__(CLASSIFY_THREADS) measure(Plan<Index> plan, co
     Index count = IS_WIDE ? plan.rows : Index(plan.tally->rows[BIN_HEAVY]);
     if (!is_worth_packing(plan, plan.tally->heavy_entries))
         plan.b_words = nullptr;
+    unsigned long long products = 0, words = 0;
     for (Index first = blockIdx.x * GROUPS_PER_BLOCK; first < count;
          first += gridDim.x * GROUPS_PER_BLOCK) {
         Index item = first + threadIdx.x / GROUP,
               row = IS_WIDE || item >= count ? item : plan.list(BIN_HEAVY)[item];
         Extent<Index> a_row = item < count ? plan.a_row(row) : Extent<Index>{};
-        Shape<Index> shape = visit_rows(a_row, [&](auto width, Extent<Index> part) {
-            return measure_row<width.value>(plan, part);
-        });
+        Shape<Index> shape = measure_rows(plan, a_row);
 
         bool is_mine = shape.products && threadIdx.x % GROUP == 0;
         RowPlan row_plan = {0, shape.first_word, shape.last_word - shape.first_word + 1,
@@ -237,6 +281,12 @@ __global__ void __launch_bounds__(CLASSIFY_THREADS) measure(Plan<Index> plan, co
         if (bin == BIN_HASH && most_words > HASH_MAX_WORDS)
             plan.tally->guesses = 1;
         list_rows(plan, bin, row);
+        products += is_mine ? shape.products : 0;
+        words += is_mine ? shape.words : 0;
+    }
+    if (plan.b_words) {
+        add_up(&plan.tally->products, products);
+        add_up(&plan.tally->words, words);
     }
 }
 
@@ -247,7 +297,7 @@ DEVICE int fill_bin(const Limits &limits, const RowPlan &row, unsigned lists, un
         unsigned bytes = hash_fill_bytes(row.words, entries, value_bytes);
 #pragma unroll
         for (int size = 0; size < HASH_CLASSES; size++)
-            if (bytes <= limits.hash_bytes[size])
+            if (limits.hash_classes >> size & 1 && bytes <= limits.hash_bytes[size])
                 return BIN_HASH + size;
     }
     size_t map_bytes = PlaceMap<unsigned>::bytes(row.span, row.words, fills_directly(row, limits));

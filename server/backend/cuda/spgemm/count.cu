@@ -32,6 +32,9 @@ Limits limits_for(const Stream *stream, const Csr &a) {
     limits.spill_from = knob("K_SPILL", 1 << 30);
     limits.guess = knob("K_GUESS", 0);
     limits.merge_products = knob("K_MERGE", 48);
+    limits.block_classes = knob("K_BCLASS", 63);
+    limits.hash_classes = knob("K_HCLASS", 15);
+    limits.precheck = knob("K_PRE", 0);
     return limits;
 }
 
@@ -72,7 +75,9 @@ Tally classify(Task *task, const Spgemm *product, Plan<unsigned> &plan, const Li
     }
     launch(task, measure<unsigned>, looping_grid(task, plan.rows), plan, limits);
     Tally tally = collect(task);
-    if (!is_worth_packing(plan, tally.heavy_entries))
+    // Words that are nearly as many as the columns are only more bytes to read.
+    if (!is_worth_packing(plan, tally.heavy_entries) ||
+        tally.words * 100 > tally.products * knob("K_UNPACK", 75))
         plan.b_words = nullptr;
     return tally;
 }
@@ -96,7 +101,7 @@ void count_general_rows(Task *task, const Spgemm *product, const Counted<Index> 
     if (rows == 0)
         return;
     Pool pool = {top_bytes(product)};
-    Grid grid = general_grid(task, rows, pool, sizeof(Index), 0);
+    Grid grid = general_grid(task, rows, pool, product->room, sizeof(Index), 0);
     launch(task, count_by_bitmap<Index, true>, grid, counted.plan, counted.limits, bin, count,
            pool);
 }
@@ -133,8 +138,8 @@ void count_tuned_rows(Task *task, const Spgemm *product, const Counted<unsigned>
                      BIN_BLOCK + size, rows, shared_pool(block));
     }
     unsigned hashed = unsigned(tally.rows[BIN_HASH]), sorted = unsigned(tally.rows[BIN_SORT]);
-    side_by_side(count_by_hashing, {divide_up(hashed, HASH_WARPS), HASH_WARPS * WARP}, plan,
-                 hashed);
+    side_by_side(count_by_hashing, {divide_up(hashed, HASH_WARPS), HASH_WARPS * WARP}, plan, hashed,
+                 counted.limits.precheck);
     side_by_side(count_by_sorting, {divide_up(sorted, SORT_WARPS), SORT_WARPS * WARP}, plan,
                  sorted);
     if (tally.guesses)
@@ -182,6 +187,10 @@ template <typename Index> int64_t count(Task *task, Spgemm *product, Indices *st
 } // namespace spgemm
 
 int64_t cuda_spgemm_count(Task *task, Spgemm *product, Indices *starts) {
+    if (product->repeatable && product->b.nnz > UINT32_MAX) // add_in_order deals with 32-bit counts
+        return error_set(task->error, SP_ERROR_LIMIT,
+                         "the right factor of a repeatable product may have 2^32 entries at most"),
+               0;
     return (product->b.indices.wide ? spgemm::count<uint64_t>
                                     : spgemm::count<unsigned>)(task, product, starts);
 }

@@ -27,8 +27,13 @@ struct alignas(16) WordSet {
     }
 
     // Gives the slot if the word is new, else NONE.
-    DEVICE unsigned add(Word word) {
+    DEVICE unsigned add(Word word, unsigned precheck) {
         unsigned slot = scramble(word.index) >> (32 - SLOT_BITS), before;
+        if (precheck && static_cast<volatile unsigned *>(indices)[slot] == word.index) {
+            if (precheck == 1 || word.mask & ~static_cast<volatile unsigned *>(masks)[slot])
+                atomicOr(masks + slot, word.mask);
+            return NONE;
+        }
         while ((before = atomicCAS(indices + slot, NONE, word.index)) != NONE &&
                before != word.index)
             slot = (slot + 1) % SLOTS;
@@ -57,7 +62,7 @@ struct alignas(16) WordSet {
 
 // Gives the number of distinct words, and stops early once that passes HASH_MAX_WORDS.
 DEVICE unsigned gather_words(const Plan<unsigned> &plan, Extent<unsigned> a_row,
-                             unsigned first_word, WordSet &set) {
+                             unsigned first_word, WordSet &set, unsigned precheck) {
     constexpr unsigned IN_FLIGHT = 2;
     unsigned distinct = 0;
     for (unsigned k = lane_id(); k - lane_id() < a_row.length; k += WARP) {
@@ -75,7 +80,7 @@ DEVICE unsigned gather_words(const Plan<unsigned> &plan, Extent<unsigned> a_row,
             }
 #pragma unroll
             for (Word word : words) {
-                unsigned slot = word.mask ? set.add(word) : NONE,
+                unsigned slot = word.mask ? set.add(word, precheck) : NONE,
                          news = __ballot_sync(ALL_LANES, slot != NONE);
                 if (slot != NONE)
                     set.keys[distinct + bits_below(news, lane_id())] =
@@ -90,11 +95,11 @@ DEVICE unsigned gather_words(const Plan<unsigned> &plan, Extent<unsigned> a_row,
 }
 
 static __global__ void __launch_bounds__(HASH_WARPS *WARP)
-    count_by_hashing(const Plan<unsigned> plan, unsigned count) {
+    count_by_hashing(const Plan<unsigned> plan, unsigned count, unsigned precheck) {
     Overlapping overlapping;
     __shared__ WordSet sets[HASH_WARPS];
-    WordSet &set = sets[warp_id()];
-    unsigned item = blockIdx.x * HASH_WARPS + warp_id();
+    unsigned warp = uniform_warp_id(), item = blockIdx.x * HASH_WARPS + warp;
+    WordSet &set = sets[warp];
     if (item >= count)
         return;
     unsigned row = plan.list(BIN_HASH)[item];
@@ -103,7 +108,7 @@ static __global__ void __launch_bounds__(HASH_WARPS *WARP)
     unsigned first_word = row_plan.first_word;
     Word *saved = plan.saved + row_plan.saved;
     set.clear();
-    unsigned words = gather_words(plan, a_row, first_word, set);
+    unsigned words = gather_words(plan, a_row, first_word, set, precheck);
     __syncwarp();
     if (words > HASH_MAX_WORDS) {
         if (lane_id() == 0)
@@ -124,7 +129,7 @@ static __global__ void __launch_bounds__(HASH_WARPS *WARP)
 // Up to a warp's worth of one row of B, and the entry of A that scales it.
 template <typename T> struct alignas(16) Segment {
     T scale;
-    unsigned begin, length;
+    unsigned first, last;
 };
 
 constexpr __host__ __device__ unsigned segment_bytes(unsigned value_bytes) {
@@ -137,21 +142,31 @@ DEVICE unsigned hash_fill_bytes(unsigned words, unsigned entries, unsigned value
     return WARP * segment_bytes(value_bytes) + slots * sizeof(Word) + entries * value_bytes;
 }
 
-// From a column to its place in the row. A slot's index holds the word and its first place.
+// From a column to its place in the row. A slot's index holds the word's low bits above its first
+// place; those bits are enough, since the span is short.
 class PlaceTable {
     Word *slots;
-    unsigned size, shift, multiplier, first_word;
+    unsigned size, shift, multiplier;
+
+    // Slots are named by their offsets in bytes. A word tries its home XOR 0, 8, 16 and so on.
+    DEVICE unsigned home(unsigned index) const {
+        return (index * multiplier >> shift) * unsigned(sizeof(Word));
+    }
+
+    DEVICE Word &slot(unsigned offset) const {
+        return *reinterpret_cast<Word *>(reinterpret_cast<char *>(slots) + offset);
+    }
 
   public:
     // A sparser table has fewer collisions, and one as large as the span has none.
-    DEVICE PlaceTable(Word *memory, unsigned room, const RowPlan &row)
-        : slots(memory), first_word(row.first_word) {
+    DEVICE PlaceTable(Word *memory, unsigned room, const RowPlan &row) : slots(memory) {
         constexpr unsigned SLOTS_PER_WORD = 16;
         shift = __clz(min(room, row.words * SLOTS_PER_WORD)) + 1;
         size = 1u << (32 - shift);
         multiplier = row.span <= size ? 1u << shift : GOLDEN_RATIO;
+#pragma unroll 1
         for (unsigned i = lane_id(); i < size / 2; i += WARP)
-            reinterpret_cast<uint4 *>(slots)[i] = {NONE, 0, NONE, 0};
+            reinterpret_cast<uint4 *>(slots)[i] = {NONE, NONE, NONE, NONE};
     }
 
     DEVICE Word *end() const {
@@ -159,62 +174,78 @@ class PlaceTable {
     }
 
     DEVICE void add(Word word, unsigned first_place) {
-        unsigned key = word.index - first_word, slot = key * multiplier >> shift;
-        while (atomicCAS(&slots[slot].index, NONE, key * HASH_PLACES + first_place) != NONE)
-            slot = (slot + 1) & (size - 1);
-        slots[slot].mask = word.mask;
+        unsigned start = home(word.index), step = 0;
+        while (atomicCAS(&slot(start ^ step).index, NONE, word.index * HASH_PLACES + first_place) !=
+               NONE)
+            step += sizeof(Word);
+        slot(start ^ step).mask = word.mask;
     }
 
-    DEVICE unsigned place_of(unsigned col) const {
-        unsigned key = col / WORD_BITS - first_word, slot = key * multiplier >> shift;
-        Word word = slots[slot];
-        while (word.index / HASH_PLACES != key) {
-            slot = (slot + 1) & (size - 1);
-            word = slots[slot];
-        }
-        return word.index % HASH_PLACES + bits_below(word.mask, col);
-    }
-};
-
-template <typename T>
-DEVICE void add_segments(const Plan<unsigned> &plan, const Operands<T> &operands,
-                         const Segment<T> *segments, unsigned count, const PlaceTable &table,
-                         T *sums) {
-    constexpr unsigned IN_FLIGHT = 4;
-    for (unsigned first = 0; first < count; first += IN_FLIGHT) {
-        unsigned places[IN_FLIGHT];
-        T scales[IN_FLIGHT], values[IN_FLIGHT];
+    // Replaces columns of the row by their places. Mostly all are found at once.
+    template <unsigned COUNT> DEVICE void find(unsigned (&cols)[COUNT]) const {
+        Word words[COUNT]; // an index is a first place, or more than any if the slot is another's
+        unsigned homes[COUNT], any = 0;
 #pragma unroll
-        for (unsigned i = 0; i < IN_FLIGHT; i++) {
-            Segment<T> segment = segments[first + i];
-            scales[i] = segment.scale;
-            places[i] = NONE;
-            if (lane_id() < segment.length) {
-                places[i] = __ldg(plan.b_cols + (segment.begin + lane_id()));
-                values[i] = operands.b[segment.begin + lane_id()];
+        for (unsigned i = 0; i < COUNT; i++) {
+            homes[i] = home(cols[i] / WORD_BITS);
+            words[i] = slot(homes[i]);
+            any |= words[i].index -= cols[i] / WORD_BITS * HASH_PLACES;
+        }
+        for (unsigned step = sizeof(Word); __any_sync(ALL_LANES, any >= HASH_PLACES);
+             step += sizeof(Word)) {
+            any = 0;
+#pragma unroll
+            for (unsigned i = 0; i < COUNT; i++) {
+                bool is_lost = words[i].index >= HASH_PLACES;
+                if (is_lost)
+                    words[i] = slot(homes[i] ^ step);
+                any |= words[i].index -= is_lost ? cols[i] / WORD_BITS * HASH_PLACES : 0;
             }
         }
 #pragma unroll
-        for (unsigned i = 0; i < IN_FLIGHT; i++)
-            if (places[i] != NONE)
-                places[i] = table.place_of(places[i]);
+        for (unsigned i = 0; i < COUNT; i++)
+            cols[i] = words[i].index + bits_below(words[i].mask, cols[i]);
+    }
+};
+
+// Idle lanes repeat the last entry until it comes to adding, so that the warp never diverges.
+template <unsigned IN_FLIGHT, typename T>
+DEVICE void add_segments(const Plan<unsigned> &plan, const Operands<T> &operands,
+                         const Segment<T> *segments, unsigned count, const PlaceTable &table,
+                         T *sums) {
+#pragma unroll 1
+    for (const Segment<T> *end = segments + count; segments < end; segments += IN_FLIGHT) {
+        unsigned places[IN_FLIGHT];
+        T terms[IN_FLIGHT];
+        bool is_busy[IN_FLIGHT];
 #pragma unroll
         for (unsigned i = 0; i < IN_FLIGHT; i++) {
-            if (places[i] != NONE)
-                sums[places[i]] = sums[places[i]] + scales[i] * values[i];
+            Segment<T> segment = load_whole(segments + i);
+            unsigned at = min(segment.first + lane_id(), segment.last);
+            is_busy[i] = at == segment.first + lane_id();
+            places[i] = __ldg(plan.b_cols + at);
+            terms[i] = rounded_product(segment.scale, operands.b[at]);
+        }
+        table.find(places);
+#pragma unroll
+        for (unsigned i = 0; i < IN_FLIGHT; i++) {
+            T *sum = sums + places[i];
+            if (is_busy[i])
+                *sum = *sum + terms[i];
             __syncwarp();
         }
     }
 }
 
 // Each warp has `warp_bytes` of shared memory: its segments, its table, then its sums.
-template <typename T>
-__global__ void __launch_bounds__(256)
+template <typename T, unsigned IN_FLIGHT = 4, int RESIDENT = 8>
+__global__ void __launch_bounds__(HASH_WARPS *WARP, RESIDENT)
     fill_by_hashing(const Plan<unsigned> plan, const Operands<T> operands, int bin, unsigned count,
                     unsigned warp_bytes) {
-    static_assert(sizeof(Segment<T>) == segment_bytes(sizeof(T)));
+    static_assert(sizeof(Segment<T>) == segment_bytes(sizeof(T)) &&
+                  WARP * sizeof(Segment<T>) >= sizeof(ColumnStaging));
     Overlapping overlapping;
-    unsigned item = blockIdx.x * (blockDim.x / WARP) + warp_id();
+    unsigned warp = uniform_warp_id(), item = blockIdx.x * HASH_WARPS + warp;
     if (item >= count)
         return;
     unsigned row = plan.list(bin)[item];
@@ -225,40 +256,59 @@ __global__ void __launch_bounds__(256)
     auto b_row_of = [&](unsigned k) {
         return k < a_row.length ? plan.b_entries(a_row.begin + k) : Extent<unsigned>{};
     };
+    auto word_at = [&](unsigned i) {
+        return i < row_plan.words ? plan.saved[row_plan.saved + i] : Word{};
+    };
+    Word next_word = word_at(lane_id());
     Extent<unsigned> next = b_row_of(lane_id()); // on its way while the table is built
 
-    auto *segments = reinterpret_cast<Segment<T> *>(dynamic_shared() + warp_id() * warp_bytes);
+    auto *segments = reinterpret_cast<Segment<T> *>(dynamic_shared() + warp * warp_bytes);
     PlaceTable table(reinterpret_cast<Word *>(segments + WARP),
                      (warp_bytes - WARP * sizeof *segments - entries * sizeof(T)) / sizeof(Word),
                      row_plan);
     T *sums = reinterpret_cast<T *>(table.end());
+#pragma unroll 1
     for (unsigned i = lane_id(); i < entries; i += WARP)
         sums[i] = T{};
     __syncwarp();
     for (unsigned i = lane_id(), placed = 0; i - lane_id() < row_plan.words; i += WARP) {
-        Word word = i < row_plan.words ? plan.saved[row_plan.saved + i] : Word{};
-        Deal bits(__popc(word.mask));
+        Word word = next_word;
+        next_word = word_at(i + WARP);
+        Scan<unsigned> places = warp_scan<unsigned>(__popc(word.mask));
         if (word.mask)
-            table.add(word, placed + bits.start);
-        operands.put_cols(out + placed, word, bits);
-        placed += bits.total;
+            table.add(word, placed + places.before);
+        operands.put_cols(out + placed, word, places, reinterpret_cast<ColumnStaging *>(segments));
+        placed += places.total;
     }
 
     for (unsigned k = lane_id(); k - lane_id() < a_row.length; k += WARP) {
-        Extent<unsigned> own = next;
-        T scale = k < a_row.length ? operands.a[a_row.begin + k] : T{};
+        Segment<T> own = {k < a_row.length ? operands.a[a_row.begin + k] : T{}, next.begin,
+                          next.begin + next.length - 1};
+        unsigned some_entry = __reduce_min_sync(ALL_LANES, next.length ? next.begin : NONE);
+        if (!next.length)
+            own = {T{}, some_entry + 1, some_entry};
+        unsigned own_count = divide_up(next.length, WARP),
+                 count_here = min(a_row.length - (k - lane_id()), WARP);
         next = b_row_of(k + WARP);
-        Deal deal(divide_up(own.length, WARP));
-        for (unsigned first = 0; first < deal.total; first += WARP) {
-            unsigned owner = deal.owner(first),
-                     skipped = (first + lane_id() - from_lane(deal.start, owner)) * WARP;
-            unsigned length = from_lane(own.length, owner);
-            segments[lane_id()] = {from_lane(scale, owner), from_lane(own.begin, owner) + skipped,
-                                   skipped < length ? length - skipped : 0};
+        bool are_short = __reduce_max_sync(ALL_LANES, own_count) == 1;
+        Deal deal = are_short ? Deal() : Deal(own_count);
+        for (unsigned first = 0, total = are_short ? count_here : deal.total; first < total;
+             first += WARP) {
+            Segment<T> segment = own;
+            if (!are_short) {
+                unsigned owner = deal.owner(first);
+                segment = {from_lane(own.scale, owner),
+                           from_lane(own.first - deal.start * WARP, owner) +
+                               (first + lane_id()) * WARP,
+                           from_lane(own.last, owner)};
+            }
+            segments[lane_id()] = segment;
             __syncwarp();
-            add_segments(plan, operands, segments, min(deal.total - first, WARP), table, sums);
+            add_segments<IN_FLIGHT>(plan, operands, segments, min(total - first, WARP), table,
+                                    sums);
         }
     }
+#pragma unroll 1
     for (unsigned i = lane_id(); i < entries; i += WARP)
         store_streaming(operands.c_values + out + i, sums[i]);
 }

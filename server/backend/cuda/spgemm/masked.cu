@@ -106,7 +106,8 @@ template <typename T>
 __global__ void __launch_bounds__(THREADS)
     add_pieces(const Masked masked, const Operands<T> operands) {
     uint64_t total = masked.pieces[masked.groups], share = divide_up(total, gridDim.x * WARPS);
-    uint64_t piece = share * (blockIdx.x * WARPS + warp_id()), end = min(total, piece + share);
+    uint64_t piece = share * (blockIdx.x * WARPS + uniform_warp_id()),
+             end = min(total, piece + share);
     for (unsigned group = piece < end ? group_of(masked, piece) : 0; piece < end; piece++) {
         if (masked.pieces[group + 1] <= piece && masked.pieces[++group + 1] <= piece)
             group = group_of(masked, piece);

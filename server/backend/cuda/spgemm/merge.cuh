@@ -102,7 +102,7 @@ __global__ void __launch_bounds__(MERGE_THREADS)
 #pragma unroll
             for (unsigned i = 0; i < LISTS; i++)
                 if (hits[i])
-                    sum = sum + scale[i] * factor[i];
+                    sum = sum + rounded_product(scale[i], factor[i]);
             if (deal.start + n < staged) {
                 cols[deal.start + n] = col;
                 sums[deal.start + n] = sum;

@@ -38,10 +38,10 @@ DEVICE unsigned scramble(unsigned key) {
 }
 
 // How many of the sorted columns are below `col`.
-DEVICE unsigned lower_bound(const unsigned *cols, unsigned count, unsigned col) {
-    unsigned low = 0;
+template <typename Index> DEVICE Index lower_bound(const Index *cols, Index count, Index col) {
+    Index low = 0;
     while (low < count) {
-        unsigned middle = (low + count) / 2;
+        Index middle = (low + count) / 2;
         if (__ldg(cols + middle) < col)
             low = middle + 1;
         else
@@ -95,10 +95,11 @@ enum Bin : int {
 
 struct Tally {
     unsigned long long rows[BIN_COUNT];
-    unsigned long long sum[2];        // of what the classifying kernels are given
-    unsigned long long heavy_entries; // of A, in rows that go by words
-    unsigned long long guesses;       // whether any row may overflow its hash table
-    unsigned long long most_bytes[2]; // for a map of places, in the spill and the general bin
+    unsigned long long sum[2];          // of what the classifying kernels are given
+    unsigned long long heavy_entries;   // of A, in rows that go by words
+    unsigned long long products, words; // of those rows
+    unsigned long long guesses;         // whether any row may overflow its hash table
+    unsigned long long most_bytes[2];   // for a map of places, in the spill and the general bin
 };
 static_assert(sizeof(Tally) <= sizeof(Mailbox::tally));
 
@@ -111,7 +112,8 @@ struct Limits {
     BlockClass block[BLOCK_CLASSES];
     unsigned hash_bytes[HASH_CLASSES]; // for each warp
     unsigned warp_steps;               // a longer row would keep the device waiting for one warp
-    unsigned work_per_thread, direct_count, direct_fill, spill_from, guess, merge_products;
+    unsigned work_per_thread, direct_count, direct_fill, spill_from, guess, merge_products,
+        block_classes, hash_classes, precheck;
 };
 
 // The patterns of A and B, and all that count learns about C's.
@@ -189,6 +191,12 @@ template <typename Index> struct Counted {
     int64_t merge_entries;
 };
 
+// Room for one warp to turn words into columns: each is a lane's number above a bit's.
+struct ColumnStaging {
+    static constexpr unsigned SIZE = 8 * WARP;
+    uint16_t bits[SIZE];
+};
+
 // The values of A and B, and the arrays of C.
 template <typename T> struct Operands {
     Factor<T> a, b;
@@ -209,15 +217,34 @@ template <typename T> struct Operands {
         store_streaming(c_values + at, value);
     }
 
-    // Each lane has a word, and `deal` has their bit counts. Writes their columns from `at` on.
-    DEVICE void put_cols(int64_t at, Word word, Deal &deal) const {
-        for (unsigned first = 0; c_cols && first < deal.total; first += WARP) {
-            unsigned owner = deal.owner(first), item = first + lane_id();
-            unsigned index = from_lane(word.index, owner), mask = from_lane(word.mask, owner),
-                     n = item - from_lane(deal.start, owner);
-            if (item < deal.total)
-                put_col(at + item, uint64_t(index) * WORD_BITS + nth_bit(mask, n));
+    // Each lane has a word, and `places` is the scan of their bit counts. Writes their columns from
+    // `at` on: full words one at a time, and sparse ones through the staging.
+    DEVICE void put_cols(int64_t at, Word word, Scan<unsigned> places,
+                         ColumnStaging *staging) const {
+        if (!c_cols)
+            return;
+        if (places.total > ColumnStaging::SIZE) {
+            for (unsigned lane = 0, mask; lane < WARP && (mask = from_lane(word.mask, lane));
+                 lane++) {
+                uint64_t col = uint64_t(from_lane(word.index, lane)) * WORD_BITS + lane_id();
+                if (mask >> lane_id() & 1)
+                    put_col(at + bits_below(mask, lane_id()), col);
+                at += __popc(mask);
+            }
+            return;
         }
+        uint16_t *own = staging->bits + places.before + __popc(word.mask);
+        for (unsigned bit; word.mask; word.mask ^= 1u << bit) {
+            bit = WORD_BITS - 1 - __clz(word.mask);
+            *--own = uint16_t(lane_id() * WORD_BITS + bit);
+        }
+        __syncwarp();
+        for (unsigned i = lane_id(); i - lane_id() < places.total; i += WARP) {
+            unsigned bit = staging->bits[i], index = from_lane(word.index, bit / WORD_BITS);
+            if (i < places.total)
+                put_col(at + i, uint64_t(index) * WORD_BITS + bit % WORD_BITS);
+        }
+        __syncwarp();
     }
 };
 

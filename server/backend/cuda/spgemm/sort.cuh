@@ -45,7 +45,7 @@ static __global__ void __launch_bounds__(SORT_WARPS *WARP)
     constexpr unsigned SET_BITS = 8, SET_SIZE = 1 << SET_BITS;
     Overlapping overlapping;
     __shared__ __align__(16) unsigned sets[SORT_WARPS][SET_SIZE];
-    unsigned item = blockIdx.x * SORT_WARPS + warp_id(), *set = sets[warp_id()];
+    unsigned warp = uniform_warp_id(), item = blockIdx.x * SORT_WARPS + warp, *set = sets[warp];
     if (item >= count)
         return;
     unsigned row = plan.list(BIN_SORT)[item], cols[SORT_ITEMS], distinct = 0;
@@ -77,7 +77,7 @@ static __global__ void __launch_bounds__(SORT_WARPS *WARP)
         plan.counts[row] = distinct + products.long_row.length;
 }
 
-// A sum of the short rows' products, and where it meets the long row.
+// A column that the short rows have, with its whole sum, and where it meets the long row.
 template <typename T> struct Splice {
     T sum;
     unsigned place;
@@ -103,11 +103,11 @@ DEVICE void copy_long_row(const Plan<unsigned> &plan, const Operands<T> &operand
 #pragma unroll
         for (unsigned i = 0; i < IN_FLIGHT; i++) {
             unsigned place = first + i * WARP + lane_id(), inserted = 0, inserted_before = 0;
-            T value = scale * values[i];
+            T value = T{} + rounded_product(scale, values[i]);
             for (; next < splice_count && splices[next].place < first + (i + 1) * WARP; next++) {
                 Splice<T> splice = splices[next];
                 if (splice.is_same_column && splice.place == place)
-                    value = value + splice.sum;
+                    value = splice.sum;
                 inserted += !splice.is_same_column;
                 inserted_before += !splice.is_same_column && splice.place <= place;
             }
@@ -130,8 +130,8 @@ __global__ void __launch_bounds__(SORT_WARPS *WARP)
         Splice<T> splices[SORT_MAX_PRODUCTS];
         Key sorted[SORT_MAX_PRODUCTS];
     } of_warps[SORT_WARPS];
-    auto &shared = of_warps[warp_id()];
-    unsigned item = blockIdx.x * SORT_WARPS + warp_id();
+    unsigned warp = uniform_warp_id(), item = blockIdx.x * SORT_WARPS + warp;
+    auto &shared = of_warps[warp];
     if (item >= count)
         return;
     unsigned row = list[item];
@@ -147,7 +147,8 @@ __global__ void __launch_bounds__(SORT_WARPS *WARP)
         keys[i] = NO_KEY;
         if (product < deal.total) {
             keys[i] = Key(__ldg(plan.b_cols + at)) * SORT_MAX_PRODUCTS + product;
-            shared.terms[product] = operands.a[products.a_begin + owner] * operands.b[at];
+            shared.terms[product] =
+                rounded_product(operands.a[products.a_begin + owner], operands.b[at]);
         }
     }
     if (deal.total > WARP) {
@@ -162,7 +163,7 @@ __global__ void __launch_bounds__(SORT_WARPS *WARP)
     }
     __syncwarp();
 
-    unsigned distinct = 0, inserted = 0;
+    unsigned distinct = 0, inserted = 0, long_row_turn = from_lane(deal.start, products.long_lane);
     for (unsigned first = 0; first < deal.total; first += WARP) {
         auto col_at = [&](unsigned i) {
             return i < deal.total ? unsigned(shared.sorted[i] / SORT_MAX_PRODUCTS) : NONE;
@@ -172,9 +173,17 @@ __global__ void __launch_bounds__(SORT_WARPS *WARP)
         Splice<T> splice = {};
         if (is_head) {
             splice.place = products.place_in_long_row(plan, col, splice.is_same_column);
-            do
-                splice.sum = splice.sum + shared.terms[shared.sorted[i] % SORT_MAX_PRODUCTS];
-            while (col_at(++i) == col);
+            auto add_terms_before = [&](unsigned end) {
+                for (; col_at(i) == col && shared.sorted[i] % SORT_MAX_PRODUCTS < end; i++)
+                    splice.sum = splice.sum + shared.terms[shared.sorted[i] % SORT_MAX_PRODUCTS];
+            };
+            if (splice.is_same_column) {
+                add_terms_before(long_row_turn);
+                splice.sum = splice.sum +
+                             rounded_product(operands.a[products.a_begin + products.long_lane],
+                                             operands.b[products.long_row.begin + splice.place]);
+            }
+            add_terms_before(SORT_MAX_PRODUCTS);
         }
         unsigned heads = __ballot_sync(ALL_LANES, is_head),
                  news = __ballot_sync(ALL_LANES, is_head && !splice.is_same_column);

@@ -75,7 +75,7 @@ DEVICE Cut find_cut(RankAt rank_at, Count count, Count top) {
         (above > top ? low : high) = pivot;
         Rank next = above > top ? next_up : next_down;
         // A lane from the middle of those that offer one, so that sorted rows are halved too.
-        unsigned offers = __ballot_sync(ALL_LANES, next);
+        unsigned offers = __ballot_sync(ALL_LANES, next != 0);
         if (!offers)
             return {0, 0}; // too few are left for any to lose
         pivot = from_lane(next, nth_bit(offers, __popc(offers) / 2));
@@ -176,8 +176,9 @@ DEVICE void keep_in_place(const Rows &rows, int64_t begin, int64_t length) {
 
 __global__ void __launch_bounds__(WARPS *WARP) keep_top(const Rows rows) {
     __shared__ Candidates lists[WARPS];
-    Candidates &list = lists[warp_id()];
-    int64_t row = (int64_t(blockIdx.x) * WARPS + warp_id()) * rows.per_warp + lane_id(), begin = 0,
+    unsigned warp = uniform_warp_id();
+    Candidates &list = lists[warp];
+    int64_t row = (int64_t(blockIdx.x) * WARPS + warp) * rows.per_warp + lane_id(), begin = 0,
             length = 0;
     if (lane_id() < rows.per_warp && row < rows.c.rows) {
         begin = index_get(rows.c.offsets, row);

@@ -1,0 +1,124 @@
+// Counting on the bitmap path: a block finds a row's words and saves them in order.
+#pragma once
+
+#include "server/backend/cuda/spgemm/bitmap.cuh"
+
+namespace spgemm {
+
+// Calls use(word) for every word of the rows of B, with its index counted from `first_word`.
+template <typename Index, typename Use>
+DEVICE void for_each_word(const Plan<Index> &plan, Extent<Index> a_row, unsigned first_word,
+                          Use use) {
+    spread(
+        a_row, [&](Index k) { return plan.b_word_extent(k); }, [](Index) { return NoScale{}; },
+        [&](Index at) { return plan.b_word(at); },
+        [&](Word word, NoScale) {
+            use(Word{word.index - first_word, word.mask});
+        });
+}
+
+template <typename Index> struct Found {
+    unsigned words; // in all
+    Index bits;     // this thread's share
+};
+
+template <typename Index>
+DEVICE Found<Index> count_directly(const Plan<Index> &plan, Extent<Index> a_row, const RowPlan &row,
+                                   unsigned *masks) {
+    block_clear(masks, row.span);
+    for_each_word(plan, a_row, row.first_word,
+                  [&](Word word) { atomicOr(masks + word.index, word.mask); });
+
+    Extent<unsigned> share = warp_share(row.span);
+    unsigned used = 0, bits = 0;
+    for (unsigned i = lane_id(); i < share.length; i += WARP) {
+        used += masks[share.begin + i] != 0;
+        bits += __popc(masks[share.begin + i]);
+    }
+    Scan<unsigned> words = scan_across_warps(__reduce_add_sync(ALL_LANES, used));
+    Word *saved = plan.saved + row.saved + words.before;
+    for (unsigned i = lane_id(); i - lane_id() < share.length; i += WARP) {
+        unsigned mask = i < share.length ? masks[share.begin + i] : 0,
+                 in_use = __ballot_sync(ALL_LANES, mask);
+        if (mask)
+            saved[bits_below(in_use, lane_id())] = {row.first_word + share.begin + i, mask};
+        saved += __popc(in_use);
+    }
+    return {words.total, bits};
+}
+
+// Fills in each top's `before`, and gives the number of bits.
+DEVICE unsigned rank_tops(Top *tops, unsigned count) {
+    unsigned each = divide_up(count, blockDim.x) | 1; // an odd stride avoids bank conflicts
+    unsigned begin = min(count, threadIdx.x * each), end = min(count, begin + each), bits = 0;
+    for (unsigned i = begin; i < end; i++)
+        bits += __popc(tops[i].mask);
+    Scan<unsigned> scan = block_scan(bits);
+    for (unsigned i = begin; i < end; i++) {
+        tops[i].before = scan.before;
+        scan.before += __popc(tops[i].mask);
+    }
+    return scan.total;
+}
+
+// `room` is how many words fit after the tops; if the row has more, they are gathered where they
+// are to be saved.
+template <typename Index>
+DEVICE Found<Index> count_in_two_levels(const Plan<Index> &plan, Extent<Index> a_row,
+                                        const RowPlan &row, Top *tops, unsigned room) {
+    unsigned top_count = tops_for(row.span);
+    block_clear(tops, top_count);
+    for_each_word(plan, a_row, row.first_word, [&](Word word) {
+        atomicOr(&tops[word.index / WORD_BITS].mask, 1u << word.index % WORD_BITS);
+    });
+    Found<Index> found = {rank_tops(tops, top_count), 0};
+
+    Word *saved = plan.saved + row.saved;
+    auto gather = [&](Word *slots) {
+        block_clear(slots, found.words);
+        for_each_word(plan, a_row, row.first_word, [&](Word word) {
+            Word *slot = slots + rank_of(tops[word.index / WORD_BITS], word.index);
+            if (atomicOr(&slot->mask, word.mask) == 0)
+                slot->index = row.first_word + word.index;
+        });
+        for (unsigned i = threadIdx.x; i < found.words; i += blockDim.x) {
+            Word word = slots[i];
+            saved[i] = word;
+            found.bits += __popc(word.mask);
+        }
+    };
+    if (found.words <= room)
+        gather(reinterpret_cast<Word *>(tops + top_count));
+    else
+        gather(saved);
+    return found;
+}
+
+// `count` is read from the tally if it is 0: the host does not wait to learn how many were demoted.
+template <typename Index, bool GENERAL>
+__global__ void __launch_bounds__(MAX_BLOCK_THREADS)
+    count_by_bitmap(const Plan<Index> plan, const Limits limits, int bin, Index count, Pool pool) {
+    Overlapping overlapping;
+    char *memory = pool.begin<GENERAL>(spread_bytes(blockDim.x, sizeof(Index), 0));
+    count = count ? count : Index(plan.tally->rows[bin]);
+    for (Index item = blockIdx.x; item < count; item += gridDim.x) {
+        Index row = plan.list(bin)[item];
+        Extent<Index> a_row = plan.a_row(row);
+        RowPlan row_plan = plan.row_plans[row];
+        Found<Index> found;
+        if (!GENERAL && counts_directly(row_plan, limits) &&
+            row_plan.span <= pool.bytes / sizeof(unsigned))
+            found = count_directly(plan, a_row, row_plan, reinterpret_cast<unsigned *>(memory));
+        else
+            found =
+                count_in_two_levels(plan, a_row, row_plan, reinterpret_cast<Top *>(memory),
+                                    unsigned(pool.bytes / sizeof(Top) - tops_for(row_plan.span)));
+        Index entries = block_scan(found.bits).total;
+        if (threadIdx.x == 0) {
+            plan.counts[row] = entries;
+            plan.row_plans[row].words = found.words;
+        }
+    }
+}
+
+} // namespace spgemm

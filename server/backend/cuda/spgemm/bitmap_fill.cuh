@@ -1,0 +1,131 @@
+// Filling on the bitmap path: a block ranks the row's saved words, and adds each product at its
+// place.
+#pragma once
+
+#include "server/backend/cuda/spgemm/bitmap.cuh"
+
+namespace spgemm {
+
+// From a column to its place in the row.
+template <typename Index> class PlaceMap {
+    Top *tops;
+    Ranked<Index> *slots;
+    unsigned first_word;
+    bool is_direct;
+
+    static constexpr __host__ __device__ size_t aligned(size_t size) {
+        return divide_up(size, 16) * 16;
+    }
+
+  public:
+    static constexpr __host__ __device__ size_t bytes(unsigned span, unsigned words, bool direct) {
+        return direct ? aligned(span * sizeof *slots)
+                      : aligned(tops_for(span) * sizeof(Top)) + aligned(words * sizeof *slots);
+    }
+
+    static DEVICE size_t least_bytes(const RowPlan &row) {
+        return min(bytes(row.span, 0, true), bytes(row.span, row.words, false));
+    }
+
+    DEVICE PlaceMap(char *memory, const RowPlan &row, bool direct)
+        : tops(reinterpret_cast<Top *>(memory)),
+          slots(
+              reinterpret_cast<Ranked<Index> *>(memory + (direct ? 0 : bytes(row.span, 0, false)))),
+          first_word(row.first_word), is_direct(direct) {
+    }
+
+    // Only the row's own words are ever looked up, so nothing else needs clearing. Writes C's
+    // columns too.
+    template <typename T>
+    DEVICE void build(const Word *saved, unsigned words, const Operands<T> &operands, int64_t out) {
+        auto *staging =
+            reinterpret_cast<ColumnStaging *>(dynamic_shared()) + warp_id(); // spread is idle
+        Extent<unsigned> share = warp_share(words);
+        Index bits = 0;
+        for (unsigned i = share.begin + lane_id(); i < share.begin + share.length; i += WARP) {
+            Word word = saved[i];
+            unsigned top = (word.index - first_word) / WORD_BITS;
+            bits += __popc(word.mask);
+            if (!is_direct && (i == 0 || (saved[i - 1].index - first_word) / WORD_BITS != top))
+                tops[top] = {i, 0};
+        }
+        Index placed = scan_across_warps(warp_scan(bits).total).before;
+        for (unsigned i = lane_id(); i - lane_id() < share.length; i += WARP) {
+            Word word = i < share.length ? saved[share.begin + i] : Word{};
+            unsigned index = word.index - first_word;
+            Scan<unsigned> places = warp_scan<unsigned>(__popc(word.mask));
+            if (word.mask)
+                slots[is_direct ? index : share.begin + i] = {placed + places.before, word.mask};
+            if (word.mask && !is_direct)
+                atomicOr(&tops[index / WORD_BITS].mask, 1u << index % WORD_BITS);
+            operands.put_cols(out + placed, word, places, staging);
+            placed += places.total;
+        }
+    }
+
+    DEVICE Index place_of(Index col) const {
+        unsigned index = unsigned(col / WORD_BITS) - first_word;
+        return rank_of(slots[is_direct ? index : rank_of(tops[index / WORD_BITS], index)],
+                       unsigned(col));
+    }
+};
+
+enum Residence { ALL_SHARED, SUMS_GLOBAL, ALL_GLOBAL };
+
+template <typename T, typename Index, Residence WHERE>
+__global__ void __launch_bounds__(MAX_BLOCK_THREADS)
+    fill_by_bitmap(const Plan<Index> plan, const Operands<T> operands, int bin, Index count,
+                   Pool pool, bool in_order) {
+    struct Entry {
+        Index col;
+        T value;
+    };
+    Overlapping overlapping;
+    char *memory =
+        pool.begin<WHERE == ALL_GLOBAL>(spread_bytes(blockDim.x, sizeof(Index), sizeof(T)));
+    for (Index item = blockIdx.x; item < count; item += gridDim.x) {
+        Index row = plan.list(bin)[item];
+        Extent<Index> a_row = plan.a_row(row);
+        RowPlan row_plan = plan.row_plans[row];
+        int64_t out = plan.starts[row];
+        Index entries = Index(plan.starts[row + 1] - out);
+
+        size_t sum_bytes = WHERE == ALL_SHARED ? entries * sizeof(T) : 0;
+        bool direct = WHERE != ALL_GLOBAL &&
+                      PlaceMap<Index>::bytes(row_plan.span, 0, true) + sum_bytes <= pool.bytes;
+        PlaceMap<Index> map(memory, row_plan, direct);
+        T *sums =
+            WHERE == ALL_SHARED
+                ? reinterpret_cast<T *>(memory + map.bytes(row_plan.span, row_plan.words, direct))
+                : operands.c_values + out;
+        map.build(plan.saved + row_plan.saved, row_plan.words, operands, out);
+        block_clear(sums, entries);
+
+        if (in_order)
+            add_in_order(
+                plan, operands, a_row, row_plan, [&](Index col) { return map.place_of(col); },
+                [&](Index place, T term) {
+                    if constexpr (WHERE == ALL_SHARED)
+                        sums[place] = sums[place] + term;
+                    else // this does not wait for memory
+                        add_atomically(sums + place, term);
+                });
+        else
+            spread(
+                a_row, [&](Index k) { return plan.b_entries(k); },
+                [&](Index k) { return operands.a[k]; },
+                [&](Index at) {
+                    return Entry{__ldg(plan.b_cols + at), operands.b[at]};
+                },
+                [&](Entry entry, T scale) {
+                    add_atomically(sums + map.place_of(entry.col), scale * entry.value);
+                });
+        if constexpr (WHERE == ALL_SHARED) {
+            for (Index i = threadIdx.x; i < entries; i += blockDim.x)
+                store_streaming(operands.c_values + out + i, sums[i]);
+            return; // a block for each row
+        }
+    }
+}
+
+} // namespace spgemm
