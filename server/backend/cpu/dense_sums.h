@@ -1,0 +1,84 @@
+// The sums of dense.c for one type. It is included once for each, with these defined:
+//
+//   NAME(name)       the name with the type's suffix
+//   STORED, SUM      the type of a value, and of a sum
+//   WIDEN, NARROW    conversions between the two
+//   TIMES(a, b)      a product of two sums
+//   CONJUGATE(a)
+//   SCALAR(number)   a Number as a sum
+
+// Adds the terms [begin, end) of one row to `width` columns' sums, which stay in registers.
+INLINE void NAME(add_terms)(const Factors *p, Access access, int64_t row, int64_t begin,
+                            int64_t end, const STORED *x, int width, SUM *totals) {
+    const STORED *a = p->a.values.data;
+    int64_t row_stride = access == VECTOR ? 1 : p->x.row_stride,
+            col_stride = access == ANY ? p->x.col_stride : 1;
+    SUM sums[PANEL_BYTES / sizeof(SUM)];
+    for (int i = 0; i < width; i++)
+        sums[i] = 0;
+    for (int64_t k = begin; k < end; k++) {
+        bool is_dense = access == ANY && !p->offsets.data;
+        int64_t col =
+            access == ANY ? index_or_self(p->indices, k) : ((int32_t *)p->indices.data)[k];
+        SUM value = WIDEN(a[is_dense ? dense_position(&p->a, row, k) : k]);
+        value = p->conjugate ? CONJUGATE(value) : value;
+        const STORED *from = x + col * row_stride;
+#pragma omp simd
+        for (int i = 0; i < width; i++)
+            sums[i] += TIMES(value, WIDEN(from[i * col_stride]));
+    }
+    for (int i = 0; i < width; i++)
+        totals[i] += sums[i];
+}
+
+INLINE void NAME(sum_panel)(const Factors *p, Access access, int64_t row, int64_t col, int width) {
+    const STORED *x = (const STORED *)p->x.values.data + col * p->x.col_stride;
+    int64_t begin = p->offsets.data ? index_get(p->offsets, row) : 0,
+            end = p->offsets.data ? index_get(p->offsets, row + 1) : p->x.rows;
+    SUM sums[PANEL_BYTES / sizeof(SUM)];
+    for (int i = 0; i < width; i++)
+        sums[i] = 0;
+    for (; begin < end; begin += RUN_TERMS)
+        NAME(add_terms)(p, access, row, begin, MIN(begin + RUN_TERMS, end), x, width, sums);
+
+    const Scaling *scaling = &p->scaling;
+    int64_t at = dense_position(&p->y, row, col), step = access == ANY ? p->y.col_stride : 1;
+    if (p->scales)
+        for (int i = 0; i < width; i++)
+            sums[i] = TIMES(SCALAR(scaling->alpha), sums[i]);
+    if (scaling->addend.data)
+        for (int i = 0; i < width; i++)
+            sums[i] += TIMES(SCALAR(scaling->beta),
+                             WIDEN(((const STORED *)scaling->addend.data)[at + i * step]));
+    for (int i = 0; i < width; i++)
+        ((STORED *)p->y.values.data)[at + i * step] = NARROW(sums[i]);
+}
+
+// In panels of a few fixed widths, for which the compiler unrolls.
+INLINE void NAME(sum_patch_by)(const Factors *p, Access access, Patch patch) {
+    enum { WIDE = PANEL_BYTES / sizeof(SUM), NARROWER = WIDE / 4 };
+    for (int64_t row = patch.first_row; row < patch.end_row; row++) {
+        int64_t col = patch.first_col;
+        for (; access == ROW_ORDER && col + WIDE <= patch.end_col; col += WIDE)
+            NAME(sum_panel)(p, access, row, col, WIDE);
+        for (; col + NARROWER <= patch.end_col; col += NARROWER)
+            NAME(sum_panel)(p, access, row, col, NARROWER);
+        for (; col < patch.end_col; col++)
+            NAME(sum_panel)(p, access, row, col, 1);
+    }
+}
+
+static void NAME(sum_patch)(const Factors *shared, Patch patch) {
+    const Factors p = *shared; // so that the compiler knows that writing Y leaves it alone
+    if (!p.offsets.data || p.indices.wide || p.x.col_stride != 1 || p.y.col_stride != 1)
+        NAME(sum_patch_by)(&p, ANY, patch);
+    else if (p.y.cols > 1)
+        NAME(sum_patch_by)(&p, ROW_ORDER, patch);
+    else
+        for (int64_t row = patch.first_row; row < patch.end_row; row++)
+            NAME(sum_panel)(&p, VECTOR, row, 0, 1);
+}
+
+#undef NAME
+#undef STORED
+#undef SUM
