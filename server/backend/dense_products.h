@@ -23,6 +23,7 @@ typedef struct Spmm {
     Scaling scaling;
     bool repeatable;
     Kernel forced;
+    const Opaque *layout; // from `prepare`, or NULL
 } Spmm;
 
 // Y = A B, scaled, with the same bits on every run.
@@ -54,6 +55,9 @@ typedef struct BlockProduct {
 typedef struct DenseProducts {
     const Kernel *spmm_kernels; // those that can be forced, up to a KERNEL_ANY
     Kernel (*spmm)(Task *task, const Spmm *product);
+    // Builds A's layout for products like this one, in memory from task->keep. It may overwrite Y.
+    // One for a vector serves only vectors, and any other every wider X. NULL if there are none.
+    void (*prepare)(Task *task, const Spmm *like, Opaque *layout);
     Kernel (*gemm)(Task *task, const Gemm *product);
     Kernel (*block_product)(Task *task, const BlockProduct *product); // NULL without tensor cores
 } DenseProducts;

@@ -17,6 +17,8 @@
     X(TENSOR_GATHER, "tensor-gather") \
     X(TENSOR_SWEEP, "tensor-sweep")   \
     X(ROWS, "rows")                   \
+    X(BANDS, "bands")                 \
+    X(DIAGONALS, "diagonals")         \
     X(TILES, "tiles")
 
 #define KERNEL_CONSTANT(constant, name) KERNEL_##constant,

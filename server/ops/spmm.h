@@ -4,7 +4,7 @@
 
 #include "server/ops/work.h"
 
-// product.a is the view of `csr`. Gives the kernel that ran.
+// product.a is the view of `csr`, whose layout this supplies. Gives the kernel that ran.
 Kernel spmm(Work *work, Matrix *csr, Spmm product);
 
 // Builds now what products with dense matrices of this width and order would come to use.

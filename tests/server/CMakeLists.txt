@@ -13,8 +13,8 @@ sp_add_suite(grid
   SOURCES grid/combinations.c grid/options.c grid/special_values.c grid/suite.c
   LIBRARIES test_fixture LABELS backend)
 sp_add_suite(dense_kernels
-  SOURCES dense/blocks.c dense/each_kernel.c dense/patterns.c dense/suite.c dense/tuning.c
-    dense/widths.c
+  SOURCES dense/blocks.c dense/each_kernel.c dense/gemm.c dense/layouts.c dense/patterns.c
+    dense/suite.c dense/tuning.c dense/widths.c
   LIBRARIES test_fixture LABELS backend sanitize)
 sp_add_suite(formats
   SOURCES formats/arrays.c formats/bad_arrays.c formats/conversions.c formats/derived_forms.c

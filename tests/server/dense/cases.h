@@ -9,9 +9,12 @@ void add_width_tests(TCase *tests);
 void add_pattern_tests(TCase *tests);
 void add_block_tests(TCase *tests);
 void add_tuning_tests(TCase *tests);
+void add_layout_tests(TCase *tests);
+void add_gemm_tests(TCase *tests);
 
 // The kernels that the server has listed, and how often each has run.
 typedef struct Tally {
+    bool excuses_cusparse; // which refuses the 16-bit types
     int count;
     struct {
         char name[SP_LABEL_MAX];

@@ -18,9 +18,12 @@ int tally_runs(Tally *tally, const char *name) {
 
 void assert_all_ran(const Tally *tally) {
     ck_assert_msg(tally->count > 0, "no kernel is listed");
-    for (int i = 0; i < tally->count; i++)
-        ck_assert_msg(tally->kernels[i].runs > 0, "%s is listed, but never applied",
-                      tally->kernels[i].name);
+    for (int i = 0; i < tally->count; i++) {
+        const char *name = tally->kernels[i].name;
+        bool is_excused = tally->excuses_cusparse && strstr(name, "cusparse");
+        ck_assert_msg(tally->kernels[i].runs > 0 || is_excused, "%s is listed, but never applied",
+                      name);
+    }
 }
 
 static bool try_forced(const Problem *problem, const Reference *expected) {

@@ -60,6 +60,18 @@ static Reference stencil(Random *random) {
     return stencil_matrix(random, 61);
 }
 
+// As many diagonals as a mask has bits, with holes, in a matrix that is higher than it is wide.
+static Reference many_diagonals(Random *random) {
+    Reference matrix = {.rows = 1030, .cols = 900};
+    for (int64_t row = 0; row < matrix.rows; row++)
+        for (int64_t i = 0; i < 32; i++) {
+            int64_t col = row + i * i - 400;
+            if (col >= 0 && col < matrix.cols && random_below(random, 9))
+                reference_add(&matrix, row, col, random_value(random, SP_C128));
+        }
+    return matrix;
+}
+
 static Reference ragged(Random *random) {
     return ragged_matrix(random, 1500, 1300, 60);
 }
@@ -87,6 +99,7 @@ static const struct {
     {rows_that_fill_tiles, 128},
     {diagonal, 8},
     {stencil, 32},
+    {many_diagonals, 16},
     {ragged, 128},
     {scattered, 2},
 };

@@ -6,5 +6,7 @@ Suite *make_suite(void) {
     add_pattern_tests(server_case(suite, "patterns"));
     add_block_tests(server_case(suite, "blocks"));
     add_tuning_tests(server_case(suite, "tuning"));
+    add_layout_tests(server_case(suite, "layouts"));
+    add_gemm_tests(server_case(suite, "gemm"));
     return suite;
 }

@@ -17,7 +17,7 @@ static Operand small_operand(Random *random, Kind kind) {
 
 START_TEST(sparse_times_dense) {
     Random random = {_i};
-    Tally tally = {0};
+    Tally tally = {.excuses_cusparse = sp_type_size(all_types[_i]) == 2};
     for (int op = 0; op < COUNT_OF(all_ops); op++) {
         Operand a = small_operand(
             &random, (Kind){.format = SP_CSR, .type = all_types[_i], .op = all_ops[op]});
@@ -26,6 +26,13 @@ START_TEST(sparse_times_dense) {
                 assert_each_kernel_at(&random, &a, widths[i], all_orders[order], &tally);
         operand_free(&a);
     }
+    // It lies on diagonals, and meets no NaN.
+    Reference grid = stencil_matrix(&random, 7);
+    Operand a = operand_of(&random, &grid, (Kind){.format = SP_CSR, .type = all_types[_i]});
+    for (int i = 0; i < COUNT_OF(widths); i++)
+        assert_each_kernel_at(&random, &a, widths[i], all_orders[i % 2], &tally);
+    operand_free(&a);
+    reference_free(&grid);
     assert_all_ran(&tally);
 }
 END_TEST

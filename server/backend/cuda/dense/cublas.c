@@ -1,7 +1,6 @@
 // Dense times dense by cuBLAS, to which a matrix in row order is a transposed one.
 #include <sys/param.h>
 
-#include "server/backend/cuda/dense/dense.h"
 #include "server/backend/cuda/dense/libraries.h"
 
 enum { WORKSPACE_LEAST = 16 << 10, WORKSPACE_MOST = 32 << 20 };
@@ -24,7 +23,8 @@ const char *cublas_refusal(Stream *stream, const Gemm *product) {
     return library_cublas(stream) ? NULL : "cuBLAS could not be loaded";
 }
 
-void cublas_multiply(Task *task, const Gemm *product) {
+// Y has the factors' type, or f32 for 16-bit ones.
+static void call_gemm(Task *task, const Gemm *product) {
     const Cublas *calls = library_cublas(task->stream);
     bool is_direct = in_col_order(&product->y);
     Dense a = is_direct ? product->a : transposed(product->b),
@@ -45,10 +45,25 @@ void cublas_multiply(Task *task, const Gemm *product) {
         status = calls->cublasGemmEx(
             calls->handle, operation(&a), operation(&b), (int)a.rows, (int)b.cols, (int)a.cols,
             &alpha, a.values.data, library_type(type), leading(&a), b.values.data,
-            library_type(type), leading(&b), &beta, product->y.values.data, library_type(type),
-            (int)a.rows, type_is_double(type) ? CUBLAS_COMPUTE_64F : CUBLAS_COMPUTE_32F,
-            CUBLAS_GEMM_DEFAULT);
+            library_type(type), leading(&b), &beta, product->y.values.data,
+            library_type(product->y.values.type), (int)a.rows,
+            type_is_double(type) ? CUBLAS_COMPUTE_64F : CUBLAS_COMPUTE_32F, CUBLAS_GEMM_DEFAULT);
     if (status)
         error_set(task->error, SP_ERROR_DEVICE, "cuBLAS failed: %s",
                   calls->cublasGetStatusString(status));
+}
+
+// Some of cuBLAS's kernels round a sum to 16 bits before they scale it, so those sums stay in f32.
+void cublas_multiply(Task *task, const Gemm *product) {
+    const Dense *y = &product->y;
+    const Scaling *scaling = &product->scaling;
+    if (!type_is_half(y->values.type) || (scaling->alpha.re == 1 && !scaling->addend.data)) {
+        call_gemm(task, product);
+        return;
+    }
+    Gemm sums = {.a = product->a, .b = product->b, .y = *y, .scaling.alpha.re = 1};
+    sums.y.values.type = SP_F32;
+    sums.y.values.data = task->scratch(task, dense_bytes(&sums.y));
+    call_gemm(task, &sums);
+    gemm_finish(task, product, sums.y.values.data);
 }

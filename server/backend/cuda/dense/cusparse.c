@@ -1,7 +1,6 @@
 // Sparse times dense by cuSPARSE, in the cases where version 12.6 is known to be right.
 #include <sys/param.h>
 
-#include "server/backend/cuda/dense/dense.h"
 #include "server/backend/cuda/dense/libraries.h"
 
 enum {
@@ -9,7 +8,7 @@ enum {
     MOST_ELEMENTS = 1 << 30,   // it fails somewhere below 2^31
 };
 
-const char *cusparse_refusal(Stream *stream, const Spmm *product, Kernel kernel) {
+const char *cusparse_refusal(Task *task, const Spmm *product, Kernel kernel) {
     const Csr *a = &product->a;
     int64_t width = product->x.cols;
     if (type_is_half(a->values.type))
@@ -25,7 +24,9 @@ const char *cusparse_refusal(Stream *stream, const Spmm *product, Kernel kernel)
         return "it needs more than one column";
     if (a->cols > 1 && a->rows > 1 && in_col_order(&product->x) != in_col_order(&product->y))
         return "the dense factor and the result differ in order";
-    return library_cusparse(stream) ? NULL : "cuSPARSE could not be loaded";
+    if (width > 1 && !all_finite(task, product->x.values, a->cols * width))
+        return "cuSPARSE would carry the dense factor's Inf or NaN to rows that do not meet it";
+    return library_cusparse(task->stream) ? NULL : "cuSPARSE could not be loaded";
 }
 
 typedef struct Call {
@@ -64,6 +65,7 @@ static void times_vector(const Call *call, Kernel kernel) {
         workspace = call->task->scratch(call->task, bytes);
     if (workspace)
         TRY(call, cusparseSpMV, handle, PLAIN, OPERANDS(call), workspace);
+    call->task->drop(call->task, workspace);
     if (x)
         call->calls->cusparseDestroyDnVec(x);
     if (y)
@@ -94,6 +96,7 @@ static void times_matrix(const Call *call, Kernel kernel) {
         (kernel != KERNEL_CUSPARSE_ALG3 ||
          TRY(call, cusparseSpMM_preprocess, handle, PLAIN, PLAIN, OPERANDS(call), workspace)))
         TRY(call, cusparseSpMM, handle, PLAIN, PLAIN, OPERANDS(call), workspace);
+    call->task->drop(call->task, workspace);
     if (x)
         call->calls->cusparseDestroyDnMat(x);
     if (y)

@@ -36,6 +36,11 @@ __global__ __launch_bounds__(THREADS) void multiply(Strided<T> a, Strided<T> b, 
     }
 }
 
+template <typename T> __global__ void finish(const Sum<T> *sums, Result<T> y) {
+    if (int64_t at = int64_t(blockIdx.x) * THREADS + threadIdx.x; at < y.rows * y.cols)
+        y.template put_pack<1>(at, {sums[at]});
+}
+
 } // namespace
 } // namespace dense
 
@@ -48,5 +53,14 @@ void gemm_multiply(Task *task, const Gemm *product) {
         launch(task, multiply<T>, {min(divide_up(elements * team, THREADS), MOST_BLOCKS), THREADS},
                Strided<T>(product->a), Strided<T>(product->b),
                Result<T>(product->y, product->scaling), inner, team);
+    });
+}
+
+void gemm_finish(Task *task, const Gemm *product, const void *sums) {
+    using namespace dense;
+    with_value_type(product->y.values.type, [&](auto zero) {
+        using T = decltype(zero);
+        launch(task, finish<T>, {divide_up(product->y.rows * product->y.cols, THREADS), THREADS},
+               static_cast<const Sum<T> *>(sums), Result<T>(product->y, product->scaling));
     });
 }

@@ -5,12 +5,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "server/backend/cuda/dense/dense.h"
-
 struct Libraries {
     Cusparse cusparse;
     Cublas cublas;
     bool tried_cusparse, tried_cublas;
+    unsigned *counters;
 };
 
 // From the loader's path, or else from the toolkit of the build. It is never unloaded.
@@ -71,12 +70,28 @@ const Cublas *library_cublas(Stream *stream) {
     return all && all->cublas.handle ? &all->cublas : NULL;
 }
 
+unsigned *stream_counters(Stream *stream) {
+    const size_t bytes = STREAM_COUNTERS * sizeof(unsigned);
+    struct Libraries *all = libraries_of(stream);
+    if (all && !all->counters) {
+        if (cudaMallocAsync((void **)&all->counters, bytes, stream->cuda) == cudaSuccess) {
+            cudaMemsetAsync(all->counters, 0, bytes, stream->cuda);
+        } else {
+            all->counters = NULL;
+            cudaGetLastError(); // or the next launch would be blamed
+        }
+    }
+    return all ? all->counters : NULL;
+}
+
 void cuda_close_libraries(Stream *stream) {
     struct Libraries *all = stream->libraries;
     if (all && all->cusparse.handle)
         all->cusparse.cusparseDestroy(all->cusparse.handle);
     if (all && all->cublas.handle)
         all->cublas.cublasDestroy_v2(all->cublas.handle);
+    if (all)
+        cudaFree(all->counters);
     free(all);
 }
 

@@ -6,8 +6,9 @@
 #define DISABLE_CUSPARSE_DEPRECATED
 #include <cublas_v2.h>
 #include <cusparse.h>
+#include <stdalign.h>
 
-#include "server/backend/cuda/cuda.h"
+#include "server/backend/cuda/dense/dense.h"
 
 #define CUSPARSE_CALLS(X)       \
     X(cusparseCreate)           \
@@ -58,7 +59,7 @@ cudaDataType library_type(sp_type type);
 // A scalar in the type that sums of `type` have.
 typedef union LibraryScalar {
     float singles[2];
-    double doubles[2];
+    alignas(PACK_BYTES) double doubles[2]; // read as one aligned pair
 } LibraryScalar;
 LibraryScalar library_scalar(Number value, sp_type type);
 

@@ -15,14 +15,9 @@ __global__ void find_long_rows(Csr a, LongList list) {
     int64_t begin = index_get(a.offsets, row), end = index_get(a.offsets, row + 1);
     if (end - begin <= list.length)
         return;
-    unsigned pieces = divide_up(end - begin, list.length);
-    unsigned place = atomicAdd(&list.counts->rows, 1),
-             first = atomicAdd(&list.counts->pieces, pieces);
-    if (!list.rows)
-        return;
-    list.rows[place] = {row, first, pieces};
-    for (unsigned i = 0; i < pieces; i++, begin += list.length)
-        list.pieces[first + i] = {begin, min(begin + list.length, end)};
+    unsigned count = divide_up(end - begin, list.length), first = atomicAdd(list.count, count);
+    for (unsigned i = 0; list.pieces && i < count; i++, begin += list.length)
+        list.pieces[first + i] = {row, begin, min(begin + list.length, end), first, count};
 }
 
 } // namespace
@@ -32,16 +27,22 @@ using namespace dense;
 
 LongRows long_rows_bound(const Csr *a, int64_t length) {
     int64_t rows = a->cols > length ? min(a->rows, a->nnz / (length + 1)) : 0;
-    return {length, rows, rows ? rows + a->nnz / length : 0, nullptr};
+    return {length, rows ? rows + a->nnz / length : 0, nullptr};
+}
+
+LongRows long_rows_count(Task *task, const Csr *a, int64_t length) {
+    LongList list({length});
+    list.count = tally_as<unsigned>(task);
+    launch(task, find_long_rows, {divide_up(a->rows, THREADS), THREADS}, *a, list);
+    return {length, read_tally<unsigned>(task), nullptr};
 }
 
 uint64_t long_rows_bytes(const LongRows *rows) {
-    return sizeof(LongCounts) + rows->most_rows * sizeof(LongRow) +
-           rows->most_pieces * sizeof(Piece);
+    return (rows->most_pieces + 1) * sizeof(Piece);
 }
 
 void long_rows_list(Task *task, const Csr *a, const LongRows *rows) {
     if (rows->list &&
-        cuda_check(task, cudaMemsetAsync(rows->list, 0, sizeof(LongCounts), task->stream->cuda)))
+        cuda_check(task, cudaMemsetAsync(rows->list, 0, sizeof(unsigned), task->stream->cuda)))
         launch(task, find_long_rows, {divide_up(a->rows, THREADS), THREADS}, *a, LongList(*rows));
 }

@@ -1,35 +1,24 @@
-// The list of a matrix's long rows and of their pieces, as kernels see it.
+// The list of the pieces of a matrix's long rows, as kernels see it.
 #pragma once
 
 #include "server/backend/cuda/dense/numbers.cuh"
 
 namespace dense {
 
-struct alignas(16) LongRow {
-    int64_t row;
-    unsigned first_piece, pieces; // a row's pieces lie together, in order
-};
-
 struct alignas(16) Piece {
-    int64_t begin, end;
+    int64_t row, begin, end;
+    unsigned first, count; // a row's pieces lie together, in order
 };
 
-struct alignas(16) LongCounts {
-    unsigned long long rows, pieces;
-};
-
+// The count takes the place of one piece, ahead of the others.
 struct LongList {
     int64_t length;
-    LongCounts *counts;
-    LongRow *rows = nullptr;
-    Piece *pieces = nullptr;
+    unsigned *count;
+    Piece *pieces;
 
     explicit LongList(const LongRows &given)
-        : length(given.length), counts(static_cast<LongCounts *>(given.list)) {
-        if (counts) {
-            rows = reinterpret_cast<LongRow *>(counts + 1);
-            pieces = reinterpret_cast<Piece *>(rows + given.most_rows);
-        }
+        : length(given.length), count(static_cast<unsigned *>(given.list)),
+          pieces(given.list ? static_cast<Piece *>(given.list) + 1 : nullptr) {
     }
 };
 

@@ -65,6 +65,7 @@ template <size_t BYTES> struct Word { using Type = uint4; };
 template <> struct Word<8> { using Type = uint2; };
 template <> struct Word<4> { using Type = unsigned; };
 template <> struct Word<2> { using Type = unsigned short; };
+template <> struct Word<1> { using Type = unsigned char; };
 template <typename T> using WordOf = typename Word<sizeof(T)>::Type;
 
 template <typename T, typename Read> DEVICE T read_words(const T *from, Read read) {
@@ -127,7 +128,7 @@ template <typename T> struct Strided {
     const T *values;
     int64_t row_stride, col_stride;
 
-    explicit Strided(const Dense &dense)
+    __host__ DEVICE explicit Strided(const Dense &dense)
         : values(static_cast<const T *>(dense.values.data)), row_stride(dense.row_stride),
           col_stride(dense.col_stride) {
     }
@@ -137,17 +138,42 @@ template <typename T> struct Strided {
     }
 };
 
-// A kernel that is launched to overlap the one before it calls the second before it reads what
-// that one wrote, and that one calls the first.
-DEVICE void let_next_kernel_start() {
-#if __CUDA_ARCH__ >= 900
-    cudaTriggerProgrammaticLaunchCompletion();
-#endif
+template <typename Counters> Counters *tally_as(Task *task) {
+    static_assert(sizeof(Counters) <= sizeof(Mailbox::tally));
+    return reinterpret_cast<Counters *>(task->stream->tally);
 }
 
-DEVICE void await_previous_kernel() {
+// The counters that kernels have left in the stream's tally; zeros after a failure.
+template <typename Counters> Counters read_tally(Task *task) {
+    cuda_post_tally(task);
+    const void *tally = cuda_await_tally(task);
+    return task->error->status ? Counters{} : *static_cast<const Counters *>(tally);
+}
+
+// Turns `count` counts, and one more place, into their offsets. Waits for their sum.
+inline unsigned scan_to_total(Task *task, unsigned *counts, int64_t count) {
+    if (!task->error->status)
+        cuda_scan(task, {counts}, {counts}, count + 1);
+    if (!task->error->status)
+        cuda_check(task, cudaMemcpyAsync(task->stream->tally, counts + count, sizeof *counts,
+                                         cudaMemcpyDeviceToDevice, task->stream->cuda));
+    return read_tally<unsigned>(task);
+}
+
+// Lets a kernel be launched while the one before it still runs. A small grid is left alone, since
+// its blocks would crowd onto the multiprocessors that happen to have room.
+inline Grid overlapping(const Task *task, Grid grid) {
+    constexpr int64_t MANY_BLOCKS = 16; // for each multiprocessor
+    grid.overlaps = grid.blocks >= MANY_BLOCKS * task->stream->multiprocessors;
+    return grid;
+}
+
+// Opens a kernel that is launched to overlap the one before it. Its blocks then stand ready while
+// that one ends, and go on once all that it wrote can be read.
+DEVICE void follow_previous_kernel() {
 #if __CUDA_ARCH__ >= 900
     cudaGridDependencySynchronize();
+    cudaTriggerProgrammaticLaunchCompletion();
 #endif
 }
 

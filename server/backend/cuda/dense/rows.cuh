@@ -1,187 +1,136 @@
-// Y = A X straight from CSR, row by row.
+// Y = A X, row by row, straight from CSR or from bands of rows.
 //
-// A block takes a run of rows and a tile of X's columns. A group of lanes spans the tile, and reads
-// a row's entries in aligned fours, so four rows of X are in flight for two loads of A. A team of
+// A block takes a run of rows and a tile of X's columns. A group of lanes spans the tile. A team of
 // one or more groups takes a short row; neighbouring teams take neighbouring rows, which tend to
 // meet the same rows of X at the same time. A longer row takes a whole warp. The longest are cut
-// into pieces, which the first blocks sum and a second kernel adds up.
+// into pieces, which the first blocks sum; the warp that ends last adds them up, in their order.
 #pragma once
 
-#include "server/backend/cuda/dense/long_rows.cuh"
+#include "server/backend/cuda/dense/lane.cuh"
 
 namespace dense {
 
-constexpr unsigned QUAD = 4, ROWS_MOST_THREADS = 512, CACHE_LINE = 128;
-
-template <typename T, typename Index> struct RowProduct {
-    const Index *offsets, *indices;
-    const T *values;
-    bool conjugate;
-    Strided<T> x;
-    Result<T> y;
-    RowShape shape;
-    LongList long_rows;
-    Sum<T> *partials;                     // a row of Y for each piece
-    unsigned piece_blocks, blocks, tiles; // `blocks` counts those of one tile, of both kinds
-    bool stages;                          // Y turns to column order in shared memory
-    bool y_takes_packs;
-};
-
-// One lane's share of a tile: PACKS packs of N columns, a group's width apart.
-template <typename T, typename Index, unsigned N, unsigned PACKS> class Lane {
-    using S = Sum<T>;
-    const RowProduct<T, Index> &p;
-    const T *x;
-    unsigned packs; // those that start inside the matrix
-
-    DEVICE void add_quad(Index first, Index begin, Index end) {
-        auto cols = load(reinterpret_cast<const Pack<Index, QUAD> *>(p.indices + first));
-        auto values = load(reinterpret_cast<const Pack<T, QUAD> *>(p.values + first));
-        Pack<T, N> xs[QUAD][PACKS] = {};
-#pragma unroll
-        for (unsigned j = 0; j < QUAD; j++) {
-            bool inside = first + j - begin < end - begin;
-            const T *row = x + cols.of[j] * p.x.row_stride;
-            values.of[j] = inside ? values.of[j] : T{};
-#pragma unroll
-            for (unsigned i = 0; i < PACKS; i++)
-                if (inside && (i == 0 || i < packs))
-                    xs[j][i] = load(
-                        reinterpret_cast<const Pack<T, N> *>(row + i * step() * p.x.col_stride));
-        }
-#pragma unroll
-        for (unsigned j = 0; j < QUAD; j++) {
-            S a = conjugated_if(p.conjugate, as<S>(values.of[j]));
-#pragma unroll
-            for (unsigned i = 0; i < PACKS * N; i++)
-                add_product(sums[i / N].of[i % N], a, as<S>(xs[j][i / N].of[i % N]));
-        }
-    }
-
-  public:
-    int64_t first_col; // of the tile
-    Pack<S, N> sums[PACKS];
-
-    DEVICE unsigned step() const {
-        return p.shape.group * N;
-    }
-
-    DEVICE unsigned own_col() const {
-        return (threadIdx.x & (p.shape.group - 1)) * N;
-    }
-
-    // A lane beyond the last column reads the tile's first, and writes nothing.
-    DEVICE Lane(const RowProduct<T, Index> &product, unsigned tile) : p(product) {
-        first_col = int64_t(tile) * step() * PACKS;
-        packs = 0;
-#pragma unroll
-        for (unsigned i = 0; i < PACKS; i++)
-            packs += first_col + own_col() + i * step() < p.y.cols;
-        x = p.x.at(0, first_col + (packs ? own_col() : 0));
-    }
-
-    // The whole warp calls this. Each team's first group is left with the sums of its entries.
-    DEVICE void sum(Index begin, Index end, unsigned team) {
-        unsigned shift = __ffs(p.shape.group) - 1;
-#pragma unroll
-        for (unsigned i = 0; i < PACKS; i++)
-            sums[i] = {};
-        if (begin < end)
-#pragma unroll 1
-            for (Index first = (begin / QUAD + ((threadIdx.x & (team - 1)) >> shift)) * QUAD;
-                 first < end; first += (team >> shift) * QUAD)
-                add_quad(first, begin, end);
-#pragma unroll 1
-        for (unsigned distance = p.shape.group; distance < team; distance *= 2)
-#pragma unroll
-            for (unsigned i = 0; i < PACKS * N; i++) {
-                S &own = sums[i / N].of[i % N];
-                own = own + from_lane(own, lane_id() ^ distance);
-            }
-    }
-
-    // Calls put(column in the tile, sum) for each column inside the matrix.
-    template <typename Put> DEVICE void for_each_sum(Put put) const {
-        unsigned width = min(p.y.cols - first_col, int64_t(step() * PACKS));
-#pragma unroll
-        for (unsigned i = 0; i < PACKS * N; i++)
-            if (unsigned col = own_col() + i / N * step() + i % N; col < width)
-                put(col, sums[i / N].of[i % N]);
-    }
-
-    DEVICE void write(int64_t row) const {
-        if (N == 1 || p.y_takes_packs) {
-#pragma unroll
-            for (unsigned i = 0; i < PACKS; i++)
-                if (i < packs)
-                    p.y.put_pack(row * p.y.row_stride +
-                                     (first_col + own_col() + i * step()) * p.y.col_stride,
-                                 sums[i]);
-        } else {
-            for_each_sum([&](unsigned col, S sum) { p.y.put(row, first_col + col, sum); });
-        }
-    }
-};
-
-template <typename T, typename Index, typename Lane>
-DEVICE void sum_piece(const RowProduct<T, Index> &p, Lane &lane, unsigned number) {
-    if (number >= p.long_rows.counts->pieces)
+template <typename F>
+DEVICE void sum_piece(const ProductOf<F> &p, Lane<F> &lane, unsigned number, unsigned tile) {
+    if (number >= *p.long_rows.count)
         return;
-    Piece piece = p.long_rows.pieces[number];
+    const Piece &piece = p.long_rows.pieces[number];
+    bool writes = lane_id() < p.shape.group;
     lane.sum(piece.begin, piece.end, WARP);
-    Sum<T> *partial = p.partials + number * p.y.cols + lane.first_col;
-    if (lane_id() < p.shape.group)
-        lane.for_each_sum([&](unsigned col, Sum<T> sum) { partial[col] = sum; });
+    if (writes)
+        lane.for_each_pack(
+            [&](unsigned, unsigned place, auto sums) { lane.partial(number)[place] = sums; });
+
+    // The last to arrive wraps the counter back to zero.
+    unsigned last = piece.count - 1, *arrivals = p.arrivals + size_t(piece.first) * p.tiles + tile;
+    __threadfence();
+    __syncwarp();
+    if (from_lane(lane_id() ? 0 : atomicInc(arrivals, last), 0) != last)
+        return;
+    __threadfence();
+    lane.sum_partials(piece.first, piece.first + piece.count);
+    if (writes)
+        lane.for_each_pack(
+            [&](unsigned, unsigned place, auto sums) { lane.write(piece.row, place, sums); });
 }
 
-// Brings a line for each thread into L2, so that only a block's first rows wait for memory.
-template <typename T, typename Index> DEVICE void prefetch(const T *array, Index begin, Index end) {
-    if (Index at = begin + threadIdx.x * (CACHE_LINE / sizeof(T)); at < end)
-        asm volatile("prefetch.global.L2 [%0];" ::"l"(array + at));
+// Starts a block's entries on their way to L2, so that only its first rows wait for memory.
+template <typename T> DEVICE void prefetch(const T *begin, const T *end) {
+#if __CUDA_ARCH__ >= 900
+    constexpr uintptr_t MOST_BYTES = 64 << 10;
+    uintptr_t from = uintptr_t(begin) / PACK_BYTES * PACK_BYTES;
+    if (unsigned bytes = min(uintptr_t(end) - from, MOST_BYTES) / PACK_BYTES * PACK_BYTES)
+        asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(from), "r"(bytes));
+#endif
 }
 
-// Shared memory holds the stage, if there is one, and then the offsets. An odd pitch spreads both
-// the stage's rows and its columns over the banks.
-constexpr __host__ __device__ unsigned stage_pitch(unsigned tile_width) {
-    return tile_width | 1;
+// A block's shared memory. A result in column order passes through the stage, whose odd pitch
+// spreads both its rows and its columns over the banks.
+template <typename F> struct Shared {
+    using Sums = typename Lane<F>::Sums;
+    unsigned pitch, stage_packs;
+
+    __host__ DEVICE explicit Shared(const ProductOf<F> &p)
+        : pitch(p.shape.group * F::PACKS | 1),
+          stage_packs(p.stages ? p.shape.block_rows * F::HEIGHT * pitch : 0) {
+    }
+
+    size_t bytes(const RowShape &shape) const {
+        return stage_packs * sizeof(Sums) + (shape.block_rows + 1) * sizeof(typename F::Index);
+    }
+
+    DEVICE Sums &stage(unsigned row, unsigned place) const {
+        return reinterpret_cast<Sums *>(dynamic_shared())[row * pitch + place];
+    }
+
+    DEVICE typename F::Index *offsets() const {
+        return reinterpret_cast<typename F::Index *>(&stage(0, stage_packs));
+    }
+};
+
+template <typename F> DEVICE bool is_long(const ProductOf<F> &p, typename F::Index length) {
+    return F::HEIGHT == 1 && length > typename F::Index(p.long_rows.length);
 }
 
-template <unsigned WIDTH, typename T, typename Index, typename Lane>
-DEVICE void sum_rows(const RowProduct<T, Index> &p, Lane &lane, int64_t first_row) {
+template <typename F>
+DEVICE void write_stage(const ProductOf<F> &p, const Lane<F> &lane, int64_t first_row) {
+    Shared<F> shared(p);
+    unsigned height = p.shape.block_rows * F::HEIGHT,
+             rows = min(p.y.rows - first_row, int64_t(height));
+    unsigned places =
+        min(divide_up(p.y.cols - lane.first_col, F::N), int64_t(p.shape.group * F::PACKS));
+    unsigned span = min(height, unsigned(ROWS_THREADS)), shift = __ffs(span) - 1;
+    for (unsigned row = threadIdx.x & (span - 1); row < rows; row += span)
+        if (F::HEIGHT > 1 || !is_long<F>(p, shared.offsets()[row + 1] - shared.offsets()[row]))
+#pragma unroll 1
+            for (unsigned place = threadIdx.x >> shift; place < places;
+                 place += ROWS_THREADS >> shift)
+                lane.write(first_row + row, place, shared.stage(row, place));
+}
+
+// A row here is a band, if the form has them. Each warp takes the next batch when it is free.
+template <typename F>
+DEVICE void sum_rows(const ProductOf<F> &p, Lane<F> &lane, int64_t first_row) {
+    using Index = typename F::Index;
     const RowShape &shape = p.shape;
-    unsigned rows = min(p.y.rows - first_row, int64_t(shape.block_rows));
-    unsigned pitch = stage_pitch(shape.group * WIDTH);
-    Sum<T> *stage = reinterpret_cast<Sum<T> *>(dynamic_shared());
-    Index *offsets = reinterpret_cast<Index *>(stage + (p.stages ? shape.block_rows * pitch : 0));
+    Shared<F> shared(p);
+    Index *offsets = shared.offsets();
+    unsigned rows = min(divide_up(p.y.rows, F::HEIGHT) - first_row, int64_t(shape.block_rows));
     unsigned team_shift = __ffs(shape.team) - 1, batch = WARP >> team_shift;
 
     __shared__ unsigned next_row;
-    for (unsigned i = threadIdx.x; i <= rows; i += blockDim.x)
+#pragma unroll 1
+    for (unsigned i = threadIdx.x; i <= rows; i += ROWS_THREADS)
         offsets[i] = load(p.offsets + first_row + i);
     if (threadIdx.x == 0)
-        next_row = blockDim.x >> team_shift;
+        next_row = ROWS_THREADS >> team_shift;
     __syncthreads();
-    if (shape.prefetches) {
-        prefetch(p.indices, offsets[0], offsets[rows]);
-        prefetch(p.values, offsets[0], offsets[rows]);
+    if (shape.prefetches && threadIdx.x == 0) {
+        prefetch(p.indices + offsets[0], p.indices + offsets[rows]);
+        prefetch(p.values + size_t(offsets[0]) * F::HEIGHT,
+                 p.values + size_t(offsets[rows]) * F::HEIGHT);
     }
 
     for (unsigned first = warp_id() * batch; first < rows;) {
         unsigned row = first + (lane_id() >> team_shift), team = shape.team;
         Index begin = offsets[min(row, rows)], end = offsets[min(row + 1, rows)];
-        bool is_long = end - begin > Index(p.long_rows.length);
-        bool is_short = !is_long && end - begin <= Index(shape.short_length);
+        unsigned next = lane_id() ? 0 : atomicAdd(&next_row, batch);
+        bool is_own = row < rows && !is_long<F>(p, end - begin);
+        bool is_short = is_own && end - begin <= Index(shape.short_length);
         unsigned for_warp =
-            __ballot_sync(ALL_LANES, !is_short && !is_long && !(lane_id() & (team - 1)));
-        bool writes = is_short && row < rows && (lane_id() & (team - 1)) < shape.group;
+            __ballot_sync(ALL_LANES, is_own && !is_short && !(lane_id() & (team - 1)));
+        bool writes = is_short && (lane_id() & (team - 1)) < shape.group;
         end = is_short ? end : begin;
         while (true) {
             lane.sum(begin, end, team);
-            if (writes && p.stages)
-                lane.for_each_sum(
-                    [&](unsigned col, Sum<T> sum) { stage[row * pitch + col] = sum; });
-            else if (writes)
-                lane.write(first_row + row);
+            if (writes)
+                lane.for_each_pack([&](unsigned down, unsigned place, const auto &sums) {
+                    int64_t y_row = (first_row + row) * F::HEIGHT + down;
+                    if (p.stages)
+                        shared.stage(row * F::HEIGHT + down, place) = sums;
+                    else if (down == 0 || y_row < p.y.rows)
+                        lane.write(y_row, place, sums);
+                });
             if (!for_warp)
                 break;
             row = first + ((__ffs(for_warp) - 1) >> team_shift);
@@ -190,90 +139,72 @@ DEVICE void sum_rows(const RowProduct<T, Index> &p, Lane &lane, int64_t first_ro
             team = WARP;
             writes = lane_id() < shape.group;
         }
-        first = from_lane(lane_id() ? 0 : atomicAdd(&next_row, batch), 0);
+        first = from_lane(next, 0);
     }
 
-    if (!p.stages)
-        return;
-    __syncthreads();
-    unsigned width = min(p.y.cols - lane.first_col, int64_t(shape.group * WIDTH));
-    unsigned span = min(unsigned(shape.block_rows), blockDim.x), shift = __ffs(span) - 1;
-    for (unsigned row = threadIdx.x & (span - 1); row < rows; row += span)
-        if (offsets[row + 1] - offsets[row] <= Index(p.long_rows.length))
-            for (unsigned col = threadIdx.x >> shift; col < width; col += blockDim.x >> shift)
-                p.y.put(first_row + row, lane.first_col + col, stage[row * pitch + col]);
+    if (p.stages) {
+        __syncthreads();
+        write_stage(p, lane, first_row * F::HEIGHT);
+    }
 }
 
-// Blocks of the largest size that should fit a multiprocessor, which bounds the registers.
-template <typename T, unsigned WIDTH> constexpr unsigned resident_blocks() {
-    size_t bytes = WIDTH * sizeof(Sum<T>);
-    return bytes <= 16 && sizeof(T) <= 4 ? 3 : bytes <= 32 && sizeof(T) <= 8 ? 2 : 1;
-}
-
-template <typename T, typename Index, unsigned N, unsigned PACKS>
-__global__ __launch_bounds__(ROWS_MOST_THREADS, resident_blocks<T, N * PACKS>()) void multiply_rows(
-    const __grid_constant__ RowProduct<T, Index> p) {
-    let_next_kernel_start();
-    unsigned inner = p.shape.tiles_outside ? p.blocks : p.tiles;
+template <typename F>
+__global__ __maxnreg__(F::REGISTERS) void multiply_rows(const __grid_constant__ ProductOf<F> p) {
+    follow_previous_kernel();
+    // All rows pass over a wide tile, so that it stays in L2. Narrow ones rather share A there.
+    bool tile_by_tile = p.shape.group > 1;
+    unsigned inner = tile_by_tile ? p.blocks : p.tiles;
     unsigned quotient = blockIdx.x / inner, remainder = blockIdx.x % inner;
-    unsigned block = p.shape.tiles_outside ? remainder : quotient;
-    Lane<T, Index, N, PACKS> lane(p, p.shape.tiles_outside ? quotient : remainder);
-    if (block < p.piece_blocks)
-        sum_piece(p, lane, block * (blockDim.x / WARP) + warp_id());
+    unsigned block = tile_by_tile ? remainder : quotient;
+    unsigned tile = tile_by_tile ? quotient : remainder;
+    Lane<F> lane(p, tile);
+    if (F::HEIGHT == 1 && block < p.piece_blocks)
+        sum_piece(p, lane, block * (ROWS_THREADS / WARP) + warp_id(), tile);
     else
-        sum_rows<N * PACKS>(p, lane, int64_t(block - p.piece_blocks) * p.shape.block_rows);
+        sum_rows(p, lane, int64_t(block - p.piece_blocks) * p.shape.block_rows);
 }
 
-// A warp adds up one long row's pieces, for `group` columns.
-template <typename T>
-__global__ void add_pieces(LongList list, const Sum<T> *partials, Result<T> y, unsigned group) {
-    await_previous_kernel();
-    int64_t warp = (int64_t(blockIdx.x) * blockDim.x + threadIdx.x) / WARP;
-    int64_t tiles = divide_up(y.cols, group), col = warp % tiles * group + lane_id() % group;
-    if (warp / tiles >= list.counts->rows)
-        return;
-    LongRow row = list.rows[warp / tiles];
-    Sum<T> sum = {};
-    if (col < y.cols)
-#pragma unroll 8
-        for (unsigned i = lane_id() / group; i < row.pieces; i += WARP / group)
-            sum = sum + partials[(row.first_piece + i) * y.cols + col];
-    sum = sum_across(sum, group, WARP);
-    if (lane_id() < group && col < y.cols)
-        y.put(row.row, col, sum);
+// The stream's own if they are enough, and else scratch.
+inline unsigned *zeroed_counters(Task *task, int64_t count) {
+    if (unsigned *own = count <= STREAM_COUNTERS ? stream_counters(task->stream) : nullptr)
+        return own;
+    void *scratch = task->scratch(task, count * sizeof(unsigned));
+    if (scratch)
+        cuda_check(task, cudaMemsetAsync(scratch, 0, count * sizeof(unsigned), task->stream->cuda));
+    return static_cast<unsigned *>(scratch);
 }
 
-template <typename T, typename Index, unsigned N, unsigned PACKS>
+template <typename F>
 void launch_rows(Task *task, const Spmm &given, const RowShape &shape, const LongRows &long_rows) {
-    constexpr unsigned ADD_THREADS = 128, ADD_GROUP = 8;
+    using T = typename F::T;
+    using Index = typename F::Index;
     const Dense &y = given.y;
-    RowProduct<T, Index> p = {static_cast<const Index *>(given.a.offsets.data),
-                              static_cast<const Index *>(given.a.indices.data),
-                              static_cast<const T *>(given.a.values.data),
-                              given.conjugate_a,
-                              Strided<T>(given.x),
-                              Result<T>(y, given.scaling),
-                              shape,
-                              LongList(long_rows)};
-    if (long_rows.most_pieces)
-        p.partials = static_cast<Sum<T> *>(
-            task->scratch(task, long_rows.most_pieces * y.cols * sizeof(Sum<T>)));
-    unsigned tile_width = shape.group * N * PACKS;
-    p.piece_blocks = divide_up(long_rows.most_pieces, shape.threads / WARP);
-    p.blocks = p.piece_blocks + divide_up(y.rows, shape.block_rows);
-    p.tiles = divide_up(y.cols, tile_width);
+    ProductOf<F> p = {static_cast<const Index *>(given.a.offsets.data),
+                      static_cast<const Index *>(given.a.indices.data),
+                      static_cast<const T *>(given.a.values.data),
+                      given.conjugate_a,
+                      Strided<T>(given.x),
+                      Result<T>(y, given.scaling),
+                      shape,
+                      LongList(long_rows),
+                      given.x.row_stride * sizeof(T)};
+    int64_t pitch = divide_up(y.cols, F::N) * F::N;
+    p.piece_blocks = divide_up(long_rows.most_pieces, ROWS_THREADS / WARP);
+    p.blocks = p.piece_blocks + divide_up(y.rows, shape.block_rows * F::HEIGHT);
+    p.tiles = divide_up(y.cols, shape.group * F::N * F::PACKS);
     p.stages = y.col_stride != 1 && shape.group > 1;
-    p.y_takes_packs = y.col_stride == 1 && y.cols % N == 0;
-    size_t shared_bytes =
-        (shape.block_rows + 1) * sizeof(Index) +
-        (p.stages ? shape.block_rows * stage_pitch(tile_width) * sizeof(Sum<T>) : 0);
-    launch(task, multiply_rows<T, Index, N, PACKS>,
-           {int64_t(p.blocks) * p.tiles, shape.threads, shared_bytes}, p);
-
-    unsigned group = y.cols == 1 ? 1 : ADD_GROUP;
-    int64_t warps = long_rows.most_rows * divide_up(y.cols, group);
-    launch(task, add_pieces<T>, {divide_up(warps, ADD_THREADS / WARP), ADD_THREADS, 0, true},
-           p.long_rows, p.partials, p.y, group);
+    p.y_takes_packs = y.col_stride == 1 && y.cols == pitch;
+    if (long_rows.most_pieces) {
+        p.partials = static_cast<Sum<T> *>(
+            task->scratch(task, long_rows.most_pieces * pitch * sizeof(Sum<T>)));
+        p.arrivals = zeroed_counters(task, long_rows.most_pieces * p.tiles);
+    }
+    launch(
+        task, multiply_rows<F>,
+        overlapping(task, {int64_t(p.blocks) * p.tiles, ROWS_THREADS, Shared<F>(p).bytes(shape)}),
+        p);
+    task->drop(task, p.arrivals);
+    task->drop(task, p.partials);
 }
 
 } // namespace dense
