@@ -39,6 +39,13 @@ typedef struct Number {
     double re, im;
 } Number;
 
+// For code that is inlined where `wide` and `type` are constants, as a template would be.
+PORTABLE Csr specialised(Csr matrix, bool wide, sp_type type) {
+    matrix.offsets.wide = matrix.indices.wide = wide;
+    matrix.values.type = type;
+    return matrix;
+}
+
 PORTABLE int64_t index_get(Indices indices, int64_t i) {
     return indices.wide ? ((const int64_t *)indices.data)[i] : ((const int32_t *)indices.data)[i];
 }
@@ -138,16 +145,37 @@ PORTABLE Number value_put(Values values, int64_t i, Number value) {
     return stored;
 }
 
-// Copies the bits of a value between arrays of one type.
-PORTABLE void value_move(Values to, int64_t i, Values from, int64_t k) {
-    if (to.type == SP_F64)
-        ((double *)to.data)[i] = ((const double *)from.data)[k];
-    else if (to.type == SP_F32)
-        ((float *)to.data)[i] = ((const float *)from.data)[k];
-    else if (type_is_half(to.type))
-        ((uint16_t *)to.data)[i] = ((const uint16_t *)from.data)[k];
+// The bits of a value, for moving it between arrays of one type.
+typedef struct RawValue {
+    uint64_t low, high;
+} RawValue;
+
+PORTABLE RawValue raw_get(Values from, int64_t i) {
+    RawValue raw = {0, 0};
+    if (from.type == SP_F32)
+        raw.low = ((const uint32_t *)from.data)[i];
+    else if (type_is_half(from.type))
+        raw.low = ((const uint16_t *)from.data)[i];
     else
-        value_put(to, i, value_get(from, k));
+        raw.low = ((const uint64_t *)from.data)[from.type == SP_C128 ? 2 * i : i];
+    if (from.type == SP_C128)
+        raw.high = ((const uint64_t *)from.data)[2 * i + 1];
+    return raw;
+}
+
+PORTABLE void raw_put(Values to, int64_t i, RawValue raw) {
+    if (to.type == SP_F32)
+        ((uint32_t *)to.data)[i] = (uint32_t)raw.low;
+    else if (type_is_half(to.type))
+        ((uint16_t *)to.data)[i] = (uint16_t)raw.low;
+    else
+        ((uint64_t *)to.data)[to.type == SP_C128 ? 2 * i : i] = raw.low;
+    if (to.type == SP_C128)
+        ((uint64_t *)to.data)[2 * i + 1] = raw.high;
+}
+
+PORTABLE void value_move(Values to, int64_t i, Values from, int64_t k) {
+    raw_put(to, i, raw_get(from, k));
 }
 
 PORTABLE bool number_is_zero(Number value) {

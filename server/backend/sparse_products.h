@@ -24,9 +24,9 @@ typedef struct SparseProducts {
     // Writes C's values and, unless an earlier fill has, its indices, which have either width.
     void (*fill)(Task *task, const Spgemm *product, const Csr *c, bool has_indices);
 
-    // Adds the products that fall in C's pattern to its values, and sets the verdicts of the
-    // entries that they reach. Gives false, having done nothing, if the whole product must be
-    // filtered instead.
+    // Writes the values of C, whose pattern is a mask's, and a verdict for each: whether any
+    // product falls there. Gives false, having done nothing, if the whole product must be filtered
+    // instead.
     bool (*add_masked)(Task *task, const Spgemm *product, const Csr *c, uint8_t *verdicts);
 
     // Of each row's entries that have a verdict, leaves it to the `top` that rank highest.

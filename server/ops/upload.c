@@ -55,11 +55,13 @@ static Storage sent_storage(Work *work, const Step *step, const Wire__Layout *la
     return sent;
 }
 
-static Matrix *upload_dense(Work *work, const Wire__Layout *layout, const Storage *sent, Target target) {
+static Matrix *upload_dense(Work *work, const Wire__Layout *layout, const Storage *sent,
+                            Target target) {
     sp_order order = target_like(sent).order;
     Dense from = {sent->rows, sent->cols, 1, 1, sent->values};
     *(order == SP_COL_ORDER ? &from.col_stride : &from.row_stride) = layout_leading(layout);
-    Storage dense = dense_as(work, from, target.type, target.format == SP_DENSE ? target.order : order, false);
+    Storage dense =
+        dense_as(work, from, target.type, target.format == SP_DENSE ? target.order : order, false);
     return convert(work, work_matrix(work, &dense), SP_PLAIN, target);
 }
 
@@ -70,7 +72,8 @@ static Origin assemble_padded(Work *work, const Storage *sent, int64_t base) {
         origin.assembled = padded_clean_pattern(work, sent, base);
     } else {
         origin.entries = padded_list_entries(work, sent, base);
-        origin.assembled = csr_storage(assemble_by_sorting(work, &origin.entries, false, &origin.runs));
+        origin.assembled =
+            csr_storage(assemble_by_sorting(work, &origin.entries, false, &origin.runs));
     }
     return origin;
 }
@@ -92,9 +95,10 @@ static Origin assemble_entries(Work *work, const Storage *sent, const Wire__Layo
 
 static Matrix *with_values(Work *work, const Origin *origin, Values sent, sp_type type) {
     Storage is = origin->assembled;
-    is.values = format_is_padded(is.format)
-                    ? padded_clean_values(work, &is, sent, origin->block_order, type)
-                    : assemble_values(work, &origin->entries, csr_of(&is), origin->runs, sent, type);
+    is.values =
+        format_is_padded(is.format)
+            ? padded_clean_values(work, &is, sent, origin->block_order, type)
+            : assemble_values(work, &origin->entries, csr_of(&is), origin->runs, sent, type);
     return work_matrix(work, &is);
 }
 
@@ -138,15 +142,17 @@ void op_revalue(Work *work, Step *step) {
     const Operand *operand = &step->operands[0];
     if (!(step->origin = operand->value->origin) || operand->op != SP_PLAIN) {
         work_fail(work, SP_ERROR_INVALID,
-                  "new values follow the order of a sparse upload, which only the result of that upload knows: "
+                  "new values follow the order of a sparse upload, which only the result of that "
+                  "upload knows: "
                   "not a name, a handle, a transpose or a computed matrix");
         return;
     }
     Origin origin;
     memcpy(&origin, &step->origin->content, sizeof origin);
     if (wire->count != origin.entries.count)
-        work_fail(work, SP_ERROR_SHAPE, "there are %" PRId64 " new values, but the upload had %" PRId64,
-                  wire->count, origin.entries.count);
+        work_fail(work, SP_ERROR_SHAPE,
+                  "there are %" PRId64 " new values, but the upload had %" PRId64, wire->count,
+                  origin.entries.count);
     Matrix *old = operand->value->matrix;
     Wire__Target asked = WIRE__TARGET__INIT;
     asked.type = wire->keep_as;
@@ -154,7 +160,8 @@ void op_revalue(Work *work, Step *step) {
     if (!origin.is_converted)
         origin.assembled = old->is;
     Values sent = input_values(work, step, wire->type);
-    const Matrix *fresh = convert(work, with_values(work, &origin, sent, target.type), SP_PLAIN, target);
+    const Matrix *fresh =
+        convert(work, with_values(work, &origin, sent, target.type), SP_PLAIN, target);
     if (!fresh)
         return;
     Storage is = old->is;

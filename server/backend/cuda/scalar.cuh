@@ -20,6 +20,14 @@ template <typename Real> DEVICE Complex<Real> from_lane(Complex<Real> value, uns
     return {from_lane(value.re, lane), from_lane(value.im, lane)};
 }
 
+template <typename Real> DEVICE Real real_part(Real value) {
+    return value;
+}
+
+template <typename Real> DEVICE Real real_part(Complex<Real> value) {
+    return value.re;
+}
+
 // A product that is never fused with a sum, so that it has the same bits in every kernel.
 DEVICE float rounded_product(float a, float b) {
     return __fmul_rn(a, b);
@@ -69,12 +77,12 @@ DEVICE void add_atomically(double *sum, double term) {
 // In global memory the hardware's f32 add flushes subnormals to zero. That cannot show beside a
 // term of ordinary size, and the rare tiny one takes the slow way.
 DEVICE void add_atomically(float *sum, float term) {
-    if (!(fabsf(term) < 0x1p-100f)) {
+    if (!(fabsf(term) < 0x1p-100f) || __isShared(sum)) {
         atomicAdd(sum, term);
         return;
     }
     unsigned *bits = reinterpret_cast<unsigned *>(sum);
-    for (unsigned expected = 0, seen; term != 0; expected = seen)
+    for (unsigned expected = 0, seen;; expected = seen)
         if ((seen = atomicCAS(bits, expected, __float_as_uint(__uint_as_float(expected) + term))) ==
             expected)
             return;

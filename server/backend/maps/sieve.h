@@ -122,16 +122,47 @@ PORTABLE void rank_offsets(const struct rank_offsets *m, int64_t row) {
     index_put(m->to, row, kept_before(&m->kept, index_get(m->from, row)));
 }
 
+enum { KEPT_TILE = 4 }; // words that share a thread, so that their loads overlap
+
+// Item i takes one bit's entry from each word of a tile.
 struct keep_entries {
     Csr to, from;
     Kept kept;
 };
-PORTABLE void keep_entries(const struct keep_entries *m, int64_t k) {
-    if (!(m->kept.bits[(uint64_t)k / VERDICTS_PER_WORD] >> (uint64_t)k % VERDICTS_PER_WORD & 1))
+PORTABLE void keep_tile(const struct keep_entries *m, uint64_t item, bool wide, sp_type type) {
+    Csr from = specialised(m->from, wide, type);
+    Kept kept = m->kept;
+    kept.before.wide = wide;
+    uint64_t bit = item % VERDICTS_PER_WORD, first = (item - bit) * KEPT_TILE + bit;
+    int64_t places[KEPT_TILE], cols[KEPT_TILE];
+    RawValue values[KEPT_TILE];
+    bool any = false;
+    for (uint64_t i = 0, k = first; i < KEPT_TILE; i++, k += VERDICTS_PER_WORD) {
+        int64_t place = kept_before(&kept, k);
+        places[i] = kept.bits[k / VERDICTS_PER_WORD] >> bit & 1 ? place : -1;
+        any |= places[i] >= 0;
+    }
+    if (!any)
         return;
-    int64_t at = kept_before(&m->kept, k), col = index_get(m->from.indices, k);
-    value_move(m->to.values, at, m->from.values, k);
-    index_put(m->to.indices, at, col);
+    for (uint64_t i = 0, k = first; i < KEPT_TILE; i++, k += VERDICTS_PER_WORD) {
+        cols[i] = index_get(from.indices, places[i] < 0 ? 0 : (int64_t)k);
+        values[i] = raw_get(from.values, places[i] < 0 ? 0 : (int64_t)k);
+    }
+    Csr to = specialised(m->to, wide && m->to.indices.wide, type);
+    for (int i = 0; i < KEPT_TILE; i++)
+        if (places[i] >= 0) {
+            index_put(to.indices, places[i], cols[i]);
+            raw_put(to.values, places[i], values[i]);
+        }
+}
+PORTABLE void keep_entries(const struct keep_entries *m, int64_t item) {
+    sp_type type = m->from.values.type;
+    if (!m->from.indices.wide && type == SP_F64)
+        keep_tile(m, item, false, SP_F64);
+    else if (!m->from.indices.wide && type == SP_F32)
+        keep_tile(m, item, false, SP_F32);
+    else
+        keep_tile(m, item, m->from.indices.wide, type);
 }
 
 #endif

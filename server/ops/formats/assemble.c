@@ -16,7 +16,9 @@ static void refuse_offset(Work *work, const Entries *e, Indices offsets, int64_t
                   i, offset, e->count, last);
     else if (offset >= work_read_index(work, offsets, i - 1))
         work_fail(work, SP_ERROR_INVALID,
-                  "offsets[%" PRId64 "] is %" PRId64 ", but the size of a slice is a multiple of its %" PRId64 " rows", i, offset, grain);
+                  "offsets[%" PRId64 "] is %" PRId64
+                  ", but the size of a slice is a multiple of its %" PRId64 " rows",
+                  i, offset, grain);
     else
         work_fail(work, SP_ERROR_INVALID,
                   "the offsets decrease: offsets[%" PRId64 "] is %" PRId64 ", after %" PRId64, i,
@@ -25,7 +27,8 @@ static void refuse_offset(Work *work, const Entries *e, Indices offsets, int64_t
 
 void check_offsets(Work *work, const Entries *e, Indices offsets, int64_t grain) {
     Findings *findings = work_findings(work);
-    WORK_MAP(work, survey_offsets, e->rows + 1, offsets, e->rows, e->count, e->base, grain, findings);
+    WORK_MAP(work, survey_offsets, e->rows + 1, offsets, e->rows, e->count, e->base, grain,
+             findings);
     unsigned long long first = work_read_findings(work, findings).first[FOUND_BAD_OFFSET];
     if (first != NOT_FOUND)
         refuse_offset(work, e, offsets, grain, (int64_t)first);
@@ -60,26 +63,28 @@ static Findings survey(Work *work, const Entries *e, Indices offsets) {
 static void refuse_both_sides(Work *work, const Entries *e, int64_t k) {
     int64_t row = work_read_index(work, e->row, k), col = work_read_index(work, e->col, k);
     fail_at_entry(work, k,
-                  "a %s matrix gives each pair once, but this one has both (%" PRId64
-                  ", %" PRId64 ") and (%" PRId64 ", %" PRId64
-                  "). Give one triangle, or mark the matrix general",
+                  "a %s matrix gives each pair once, but this one has both (%" PRId64 ", %" PRId64
+                  ") and (%" PRId64 ", %" PRId64 "). Give one triangle, or mark the matrix general",
                   sp_symmetry_name(e->symmetry), row, col, col, row);
 }
 
-Values assemble_values(Work *work, const Entries *e, Csr pattern, Runs runs, Values sent, sp_type type) {
+Values assemble_values(Work *work, const Entries *e, Csr pattern, Runs runs, Values sent,
+                       sp_type type) {
     if (!runs.order.data)
         return values_as(work, sent, pattern.nnz, type, false);
     pattern.values = work_values(work, pattern.nnz, type);
     Findings *findings = work_findings(work);
-    WORK_MAP(work, sum_runs, pattern.nnz, pattern.values, sent, runs.order, runs.starts, e->count, e->symmetry,
-             findings);
+    WORK_MAP(work, sum_runs, pattern.nnz, pattern.values, sent, runs.order, runs.starts, e->count,
+             e->symmetry, findings);
     if (e->symmetry == SP_SKEW || e->symmetry == SP_HERMITIAN)
-        WORK_MAP(work, survey_diagonal, pattern.rows, pattern, runs.order, runs.starts, e->symmetry, findings);
+        WORK_MAP(work, survey_diagonal, pattern.rows, pattern, runs.order, runs.starts, e->symmetry,
+                 findings);
     Findings found = work_read_findings(work, findings);
     unsigned long long diagonal = found.first[FOUND_BAD_DIAGONAL];
     if (diagonal != NOT_FOUND)
-        fail_at_entry(work, diagonal, "entry %llu is on the diagonal of a %s matrix, so it must be %s",
-                      diagonal + 1, sp_symmetry_name(e->symmetry), e->symmetry == SP_SKEW ? "zero" : "real");
+        fail_at_entry(
+            work, diagonal, "entry %llu is on the diagonal of a %s matrix, so it must be %s",
+            diagonal + 1, sp_symmetry_name(e->symmetry), e->symmetry == SP_SKEW ? "zero" : "real");
     if (found.first[FOUND_BOTH_SIDES] != NOT_FOUND)
         refuse_both_sides(work, e, (int64_t)found.first[FOUND_BOTH_SIDES]);
     check_values_fit(work, &found, type);
@@ -121,11 +126,13 @@ Csr assemble_by_sorting(Work *work, const Entries *e, bool cols_ascend, Runs *ru
     Csr csr = {.rows = e->rows, .cols = e->cols, .nnz = work_read_index(work, runs_before, count)};
 
     Indices firsts = offsets_of(work, row, e->rows, count, 0, wide);
-    csr.offsets = indices_gathered(work, runs_before, firsts, e->rows + 1, needs_wide(e->rows, e->cols, csr.nnz));
+    csr.offsets = indices_gathered(work, runs_before, firsts, e->rows + 1,
+                                   needs_wide(e->rows, e->cols, csr.nnz));
     work_drop(work, firsts.array);
     csr.indices = work_indices(work, csr.nnz, csr.offsets.wide);
     runs->starts = work_indices(work, csr.nnz + 1, wide);
-    WORK_MAP(work, place_runs, count, csr.indices, runs->starts, runs_before, row, col, e->rows, count);
+    WORK_MAP(work, place_runs, count, csr.indices, runs->starts, runs_before, row, col, e->rows,
+             count);
     work_drop(work, row.array);
     work_drop(work, col.array);
     work_drop(work, runs_before.array);

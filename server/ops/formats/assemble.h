@@ -21,6 +21,7 @@ Csr assemble_pattern(Work *work, Entries *entries, Indices offsets, Runs *runs);
 Csr assemble_by_sorting(Work *work, const Entries *entries, bool cols_ascend, Runs *runs);
 
 // The indices of `entries` are needed only the first time, to explain a refusal.
-Values assemble_values(Work *work, const Entries *entries, Csr pattern, Runs runs, Values sent, sp_type type);
+Values assemble_values(Work *work, const Entries *entries, Csr pattern, Runs runs, Values sent,
+                       sp_type type);
 
 #endif

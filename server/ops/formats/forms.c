@@ -22,7 +22,8 @@ static Csr transpose(Work *work, const Csr *csr, Pattern *pattern, bool shares) 
     if (bundle) {
         memcpy(&t, &bundle->content, sizeof t);
         t.csr.values = work_values(work, csr->nnz, csr->values.type);
-        WORK_MAP(work, gather_entries, csr->nnz, .order = t.order, .values = t.csr.values, .from_values = csr->values);
+        WORK_MAP(work, gather_entries, csr->nnz, .order = t.order, .values = t.csr.values,
+                 .from_values = csr->values);
         return t.csr;
     }
     t.csr = csr_transpose(work, csr, &t.order);
@@ -54,7 +55,8 @@ static Csr derive_csr(Work *work, Matrix *matrix, bool transposed, bool shares) 
     Csr lines = is->format == SP_CSR || is->format == SP_CSC ? csr_of(is)
                 : is->format == SP_COO                       ? coo_to_csr(work, is)
                                                              : padded_to_csr(work, is);
-    return needs_transposing(is, transposed) ? transpose(work, &lines, matrix->pattern, shares) : lines;
+    return needs_transposing(is, transposed) ? transpose(work, &lines, matrix->pattern, shares)
+                                             : lines;
 }
 
 static Derived *csr_place(Matrix *matrix, bool transposed) {
@@ -69,11 +71,13 @@ Csr form_csr_once(Work *work, Matrix *matrix, bool transposed) {
 }
 
 // A conversion may lend a form's arrays to a user's matrix, and its values show whether one has.
-static Matrix *cache_matrix(Work *work, Derived *place, Matrix *form, const Matrix *source, bool only_values) {
+static Matrix *cache_matrix(Work *work, Derived *place, Matrix *form, const Matrix *source,
+                            bool only_values) {
     if (!form)
         return NULL;
     const Array *values = form->is.values.array;
-    Charge charge = {.bytes = only_values ? memory_charge(values->bytes) : matrix_charge_beyond(form, source)};
+    Charge charge = {.bytes = only_values ? memory_charge(values->bytes)
+                                          : matrix_charge_beyond(form, source)};
     if (values != source->is.values.array)
         charge = (Charge){charge.bytes, charge.bytes, &values->object};
     return work_cache_charged(work, place, form, charge);
@@ -82,7 +86,9 @@ static Matrix *cache_matrix(Work *work, Derived *place, Matrix *form, const Matr
 Matrix *form_csr(Work *work, Matrix *matrix, bool transposed) {
     if (work_failed(work))
         return NULL;
-    Matrix *form = matrix->is.format == SP_CSR && !transposed ? matrix : work_cached(work, csr_place(matrix, transposed));
+    Matrix *form = matrix->is.format == SP_CSR && !transposed
+                       ? matrix
+                       : work_cached(work, csr_place(matrix, transposed));
     if (form)
         return form;
     bool shares = matrix->pattern->has_new_values && needs_transposing(&matrix->is, transposed);
@@ -91,10 +97,14 @@ Matrix *form_csr(Work *work, Matrix *matrix, bool transposed) {
 }
 
 Matrix *form_promoted(Work *work, Matrix *matrix, sp_type type) {
-    static const DerivedKind kinds[] = {[SP_F32] = DERIVED_F32, [SP_F64] = DERIVED_F64, [SP_C64] = DERIVED_C64, [SP_C128] = DERIVED_C128};
+    static const DerivedKind kinds[] = {[SP_F32] = DERIVED_F32,
+                                        [SP_F64] = DERIVED_F64,
+                                        [SP_C64] = DERIVED_C64,
+                                        [SP_C128] = DERIVED_C128};
     if (work_failed(work))
         return NULL;
-    Matrix *form = matrix->is.values.type == type ? matrix : work_cached(work, &matrix->derived[kinds[type]]);
+    Matrix *form =
+        matrix->is.values.type == type ? matrix : work_cached(work, &matrix->derived[kinds[type]]);
     if (form)
         return form;
     Storage is = matrix->is;

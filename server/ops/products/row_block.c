@@ -87,8 +87,6 @@ static Array *multiply_masked(Work *work, const RowBlock *block, Csr *c) {
     *c = *mask;
     c->values = work_values(work, c->nnz, block->terms.factors.a.values.type);
     Array *verdicts = verdicts_new(work, c->nnz);
-    work_fill(work, c->values.array, 0);
-    work_fill(work, verdicts, 0);
     if (!work_failed(work) &&
         work->backend->sparse->add_masked(&work->task, &block->terms.factors, c, verdicts->data)) {
         scale(work, c, block->product->alpha);

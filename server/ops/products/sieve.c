@@ -2,9 +2,9 @@
 
 #include "server/ops/formats/compressed.h"
 
-// The last word is empty, so that its scan is the total.
+// Whole tiles, and then an empty word, so that its scan is the total.
 static int64_t words_for(int64_t entries) {
-    return (entries + VERDICTS_PER_WORD - 1) / VERDICTS_PER_WORD + 1;
+    return (entries / VERDICTS_PER_WORD / KEPT_TILE + 1) * KEPT_TILE + 1;
 }
 
 Array *verdicts_new(Work *work, int64_t entries) {
@@ -20,7 +20,8 @@ static Csr keep_passed(Work *work, const Csr *entries, const void *verdicts) {
     Csr left = *entries;
     left.nnz = work_read_index(work, kept.before, words - 1);
     csr_allocate(work, &left);
-    WORK_MAP(work, keep_entries, left.nnz ? entries->nnz : 0, left, *entries, kept);
+    WORK_MAP(work, keep_entries, left.nnz ? words / KEPT_TILE * VERDICTS_PER_WORD : 0, left,
+             *entries, kept);
     WORK_MAP(work, rank_offsets, left.rows + 1, left.offsets, entries->offsets, kept);
     return left;
 }

@@ -1,5 +1,5 @@
-// Gustavson's method: each thread sums a row of C into an array as wide as B. A stamp on each column
-// tells whether this row has met it, so the array is never cleared.
+// Gustavson's method: each thread sums a row of C into an array as wide as B. A stamp on each
+// column tells whether this row has met it, so the array is never cleared.
 #include "server/backend/cpu/spgemm/column_sort.h"
 #include "server/backend/cpu/spgemm/rows.h"
 
@@ -17,7 +17,8 @@ PORTABLE int64_t count_row(const Spgemm *product, int64_t row, void *own, bool w
     Csr a = specialised(product->a, wide, SP_F64), b = specialised(product->b, wide, SP_F64);
     Indices stamps = {.data = own, .wide = wide};
     int64_t count = 0;
-    for (int64_t k = index_get(a.offsets, row), a_end = index_get(a.offsets, row + 1); k < a_end; k++) {
+    for (int64_t k = index_get(a.offsets, row), a_end = index_get(a.offsets, row + 1); k < a_end;
+         k++) {
         int64_t b_row = index_get(a.indices, k), b_end = index_get(b.offsets, b_row + 1);
         for (int64_t at = index_get(b.offsets, b_row); at < b_end; at++) {
             int64_t col = index_get(b.indices, at);
@@ -34,7 +35,8 @@ static void count_rows(const Spgemm *product, const Crew *crew, int64_t *counts)
         void *stamps = memset(crew_own(crew), -1, crew->bytes_each);
 #pragma omp for schedule(dynamic, crew->chunk)
         for (int64_t row = 0; row < product->a.rows; row++)
-            counts[row] = product->b.indices.wide ? count_row(product, row, stamps, true) : count_row(product, row, stamps, false);
+            counts[row] = product->b.indices.wide ? count_row(product, row, stamps, true)
+                                                  : count_row(product, row, stamps, false);
     }
 }
 
@@ -44,13 +46,15 @@ typedef struct Accumulator {
     ColumnTree tree;
 } Accumulator;
 
-PORTABLE void fill_row(const Spgemm *product, const Csr *result, int64_t row, const Accumulator *sums, bool wide, sp_type type) {
+PORTABLE void fill_row(const Spgemm *product, const Csr *result, int64_t row,
+                       const Accumulator *sums, bool wide, sp_type type) {
     Csr a = specialised(product->a, wide, type), b = specialised(product->b, wide, type);
     Csr c = specialised(*result, result->indices.wide, type);
     char *cells = sums->cells;
     int64_t count = 0, *columns = sums->columns;
     bool conjugate_b = product->conjugate_b;
-    for (int64_t k = index_get(a.offsets, row), a_end = index_get(a.offsets, row + 1); k < a_end; k++) {
+    for (int64_t k = index_get(a.offsets, row), a_end = index_get(a.offsets, row + 1); k < a_end;
+         k++) {
         int64_t b_row = index_get(a.indices, k), b_end = index_get(b.offsets, b_row + 1);
         Number x = factor_get(a.values, k, product->conjugate_a);
         for (int64_t at = index_get(b.offsets, b_row); at < b_end; at++) {
@@ -71,7 +75,8 @@ PORTABLE void fill_row(const Spgemm *product, const Csr *result, int64_t row, co
     }
 }
 
-static void fill_rows(const Spgemm *product, const Crew *crew, const int64_t *starts, const Csr *c) {
+static void fill_rows(const Spgemm *product, const Crew *crew, const int64_t *starts,
+                      const Csr *c) {
     int64_t cols = product->b.cols;
     size_t cell_bytes = cols * cell_size(c->values.type);
 #pragma omp parallel num_threads(crew->threads)
@@ -87,10 +92,13 @@ static void fill_rows(const Spgemm *product, const Crew *crew, const int64_t *st
     }
 }
 
-bool rows_by_gustavson(Task *task, const Spgemm *product, int64_t products, int64_t *starts, const Csr *c) {
+bool rows_by_gustavson(Task *task, const Spgemm *product, int64_t products, int64_t *starts,
+                       const Csr *c) {
     int64_t cols = product->b.cols;
-    uint64_t bytes = !c ? cols * (product->b.indices.wide ? sizeof(int64_t) : sizeof(int32_t))
-                        : cols * cell_size(c->values.type) + (column_tree_words(cols) + longest_row(c->offsets, c->rows) + 1) * sizeof(int64_t);
+    uint64_t bytes =
+        !c ? cols * (product->b.indices.wide ? sizeof(int64_t) : sizeof(int32_t))
+           : cols * cell_size(c->values.type) +
+                 (column_tree_words(cols) + longest_row(c->offsets, c->rows) + 1) * sizeof(int64_t);
     Crew crew = crew_plan(product, products, cols, bytes);
     if (!crew.threads || !crew_hire(task, &crew))
         return crew.threads;

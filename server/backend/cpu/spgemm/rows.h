@@ -20,13 +20,7 @@ void *crew_own(const Crew *crew);
 
 int64_t count_products(const Csr *a, const Csr *b);
 
-// Row functions are inlined where `wide` and `type` are constants, as a template would be.
-PORTABLE Csr specialised(Csr matrix, bool wide, sp_type type) {
-    matrix.offsets.wide = matrix.indices.wide = wide;
-    matrix.values.type = type;
-    return matrix;
-}
-
+// Row functions are inlined where `wide` and `type` are constants.
 #define SPECIALISE(function, product, ...)                                                      \
     ((product)->b.indices.wide ? function(product, __VA_ARGS__, true, (product)->b.values.type) \
      : (product)->b.values.type == SP_F64  ? function(product, __VA_ARGS__, false, SP_F64)      \

@@ -11,7 +11,7 @@ DEVICE void for_each_word(const Plan<Index> &plan, Extent<Index> a_row, unsigned
                           Use use) {
     spread(
         a_row, [&](Index k) { return plan.b_word_extent(k); }, [](Index) { return NoScale{}; },
-        [&](Index at) { return plan.b_word(at); },
+        [&](Index at) { return plan.b_word(at); }, [](Word &) {},
         [&](Word word, NoScale) {
             use(Word{word.index - first_word, word.mask});
         });
@@ -25,24 +25,34 @@ template <typename Index> struct Found {
 template <typename Index>
 DEVICE Found<Index> count_directly(const Plan<Index> &plan, Extent<Index> a_row, const RowPlan &row,
                                    unsigned *masks) {
-    block_clear(masks, row.span);
+    constexpr unsigned QUAD = 4; // masks that a lane reads at once
+    uint4 *quads = reinterpret_cast<uint4 *>(masks);
+    block_clear(quads, divide_up(row.span, QUAD));
     for_each_word(plan, a_row, row.first_word,
                   [&](Word word) { atomicOr(masks + word.index, word.mask); });
 
-    Extent<unsigned> share = warp_share(row.span);
+    auto in_use = [](uint4 quad) {
+        return min(quad.x, 1u) + min(quad.y, 1u) + min(quad.z, 1u) + min(quad.w, 1u);
+    };
+    Extent<unsigned> share = warp_share(divide_up(row.span, QUAD));
     unsigned used = 0, bits = 0;
     for (unsigned i = lane_id(); i < share.length; i += WARP) {
-        used += masks[share.begin + i] != 0;
-        bits += __popc(masks[share.begin + i]);
+        uint4 quad = quads[share.begin + i];
+        used += in_use(quad);
+        bits += __popc(quad.x) + __popc(quad.y) + __popc(quad.z) + __popc(quad.w);
     }
     Scan<unsigned> words = scan_across_warps(__reduce_add_sync(ALL_LANES, used));
     Word *saved = plan.saved + row.saved + words.before;
     for (unsigned i = lane_id(); i - lane_id() < share.length; i += WARP) {
-        unsigned mask = i < share.length ? masks[share.begin + i] : 0,
-                 in_use = __ballot_sync(ALL_LANES, mask);
-        if (mask)
-            saved[bits_below(in_use, lane_id())] = {row.first_word + share.begin + i, mask};
-        saved += __popc(in_use);
+        uint4 quad = i < share.length ? quads[share.begin + i] : uint4{};
+        Scan<unsigned> places = warp_scan(in_use(quad));
+        unsigned index = row.first_word + (share.begin + i) * QUAD,
+                 own[] = {quad.x, quad.y, quad.z, quad.w};
+#pragma unroll
+        for (unsigned n = 0; n < QUAD; n++)
+            if (own[n])
+                saved[places.before++] = {index + n, own[n]};
+        saved += places.total;
     }
     return {words.total, bits};
 }
@@ -96,7 +106,7 @@ DEVICE Found<Index> count_in_two_levels(const Plan<Index> &plan, Extent<Index> a
 
 // `count` is read from the tally if it is 0: the host does not wait to learn how many were demoted.
 template <typename Index, bool GENERAL>
-__global__ void __launch_bounds__(MAX_BLOCK_THREADS)
+__global__ void __maxnreg__(GENERAL ? 64 : 48)
     count_by_bitmap(const Plan<Index> plan, const Limits limits, int bin, Index count, Pool pool) {
     Overlapping overlapping;
     char *memory = pool.begin<GENERAL>(spread_bytes(blockDim.x, sizeof(Index), 0));

@@ -38,20 +38,42 @@ template <typename Index> class PlaceMap {
     // columns too.
     template <typename T>
     DEVICE void build(const Word *saved, unsigned words, const Operands<T> &operands, int64_t out) {
+        constexpr unsigned IN_FLIGHT = 8;
         auto *staging =
             reinterpret_cast<ColumnStaging *>(dynamic_shared()) + warp_id(); // spread is idle
         Extent<unsigned> share = warp_share(words);
+        auto word_at = [&](unsigned i) {
+            return i < share.length ? saved[share.begin + i] : Word{};
+        };
         Index bits = 0;
-        for (unsigned i = share.begin + lane_id(); i < share.begin + share.length; i += WARP) {
-            Word word = saved[i];
-            unsigned top = (word.index - first_word) / WORD_BITS;
-            bits += __popc(word.mask);
-            if (!is_direct && (i == 0 || (saved[i - 1].index - first_word) / WORD_BITS != top))
-                tops[top] = {i, 0};
+        unsigned last_top = share.length && share.begin
+                                ? (saved[share.begin - 1].index - first_word) / WORD_BITS
+                                : NONE;
+        for (unsigned first = lane_id(); first - lane_id() < share.length;
+             first += IN_FLIGHT * WARP) {
+            Word loaded[IN_FLIGHT];
+#pragma unroll
+            for (unsigned i = 0; i < IN_FLIGHT; i++)
+                loaded[i] = word_at(first + i * WARP);
+#pragma unroll
+            for (unsigned i = 0; i < IN_FLIGHT; i++) {
+                bits += __popc(loaded[i].mask);
+                if (is_direct)
+                    continue;
+                unsigned top = (loaded[i].index - first_word) / WORD_BITS,
+                         on_left = from_lane(top, lane_id() - 1);
+                if (loaded[i].mask && top != (lane_id() ? on_left : last_top))
+                    tops[top] = {share.begin + first + i * WARP, 0};
+                last_top = on_left; // in lane 0, the last lane's
+            }
         }
+        Word next = word_at(lane_id()), after_next = word_at(WARP + lane_id());
         Index placed = scan_across_warps(warp_scan(bits).total).before;
+#pragma unroll 2
         for (unsigned i = lane_id(); i - lane_id() < share.length; i += WARP) {
-            Word word = i < share.length ? saved[share.begin + i] : Word{};
+            Word word = next;
+            next = after_next;
+            after_next = word_at(i + 2 * WARP);
             unsigned index = word.index - first_word;
             Scan<unsigned> places = warp_scan<unsigned>(__popc(word.mask));
             if (word.mask)
@@ -73,11 +95,11 @@ template <typename Index> class PlaceMap {
 enum Residence { ALL_SHARED, SUMS_GLOBAL, ALL_GLOBAL };
 
 template <typename T, typename Index, Residence WHERE>
-__global__ void __launch_bounds__(MAX_BLOCK_THREADS)
+__global__ void __maxnreg__(WHERE == ALL_SHARED && sizeof(T) <= 8 ? 48 : 64)
     fill_by_bitmap(const Plan<Index> plan, const Operands<T> operands, int bin, Index count,
                    Pool pool, bool in_order) {
     struct Entry {
-        Index col;
+        Index col; // and then its place
         T value;
     };
     Overlapping overlapping;
@@ -98,6 +120,11 @@ __global__ void __launch_bounds__(MAX_BLOCK_THREADS)
             WHERE == ALL_SHARED
                 ? reinterpret_cast<T *>(memory + map.bytes(row_plan.span, row_plan.words, direct))
                 : operands.c_values + out;
+        // These are on their way while the map is built.
+        bool has_list = threadIdx.x < a_row.length;
+        Index first_k = a_row.begin + threadIdx.x;
+        Extent<Index> first_list = has_list ? plan.b_entries(first_k) : Extent<Index>{};
+        T first_scale = has_list ? operands.a[first_k] : T{};
         map.build(plan.saved + row_plan.saved, row_plan.words, operands, out);
         block_clear(sums, entries);
 
@@ -112,13 +139,14 @@ __global__ void __launch_bounds__(MAX_BLOCK_THREADS)
                 });
         else
             spread(
-                a_row, [&](Index k) { return plan.b_entries(k); },
-                [&](Index k) { return operands.a[k]; },
+                a_row, [&](Index k) { return k == first_k ? first_list : plan.b_entries(k); },
+                [&](Index k) { return k == first_k ? first_scale : operands.a[k]; },
                 [&](Index at) {
                     return Entry{__ldg(plan.b_cols + at), operands.b[at]};
                 },
+                [&](Entry &entry) { entry.col = map.place_of(entry.col); },
                 [&](Entry entry, T scale) {
-                    add_atomically(sums + map.place_of(entry.col), scale * entry.value);
+                    add_atomically(sums + entry.col, scale * entry.value);
                 });
         if constexpr (WHERE == ALL_SHARED) {
             for (Index i = threadIdx.x; i < entries; i += blockDim.x)

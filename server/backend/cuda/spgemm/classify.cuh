@@ -9,7 +9,7 @@
 
 namespace spgemm {
 
-constexpr unsigned CLASSIFY_THREADS = 256;
+constexpr unsigned CLASSIFY_THREADS = 256, MEASURE_RESIDENT = 5;
 constexpr unsigned GROUP = 8, GROUPS_PER_BLOCK = CLASSIFY_THREADS / GROUP; // lanes for a short row
 
 enum Sum { SUM_ENTRIES, SUM_SAVED_WORDS };
@@ -254,20 +254,29 @@ DEVICE int count_bin(const Limits &limits, const RowPlan &row, unsigned lists) {
 
 // Sums the shapes of B's rows for each heavy row; with 64-bit indices every row is one.
 template <typename Index>
-__global__ void __launch_bounds__(CLASSIFY_THREADS) measure(Plan<Index> plan, const Limits limits) {
+__global__ void __launch_bounds__(CLASSIFY_THREADS, MEASURE_RESIDENT)
+    measure(Plan<Index> plan, const Limits limits) {
     constexpr bool IS_WIDE = sizeof(Index) > sizeof(unsigned);
     Index count = IS_WIDE ? plan.rows : Index(plan.tally->rows[BIN_HEAVY]);
     if (!is_worth_packing(plan, plan.tally->heavy_entries))
         plan.b_words = nullptr;
     unsigned long long products = 0, words = 0;
-    for (Index first = blockIdx.x * GROUPS_PER_BLOCK; first < count;
-         first += gridDim.x * GROUPS_PER_BLOCK) {
-        Index item = first + threadIdx.x / GROUP,
-              row = IS_WIDE || item >= count ? item : plan.list(BIN_HEAVY)[item];
-        Extent<Index> a_row = item < count ? plan.a_row(row) : Extent<Index>{};
-        Shape<Index> shape = measure_rows(plan, a_row);
+    // With rows to spare, each group measures several before the block stops to list them.
+    unsigned turns = unsigned(min(Index(GROUP), count / (gridDim.x * GROUPS_PER_BLOCK) + 1));
+    unsigned own_turn = threadIdx.x % GROUP, per_block = turns * GROUPS_PER_BLOCK;
+    for (Index first = blockIdx.x * per_block; first < count; first += gridDim.x * per_block) {
+        Index item = first + threadIdx.x / GROUP * turns + own_turn;
+        bool has_row = own_turn < turns && item < count;
+        Index row = IS_WIDE || !has_row ? item : plan.list(BIN_HEAVY)[item];
+        Extent<Index> a_row = has_row ? plan.a_row(row) : Extent<Index>{};
+        Shape<Index> shape = {};
+        for (unsigned turn = 0; turn < turns; turn++) {
+            Shape<Index> measured =
+                measure_rows(plan, from_lane(a_row, lane_id() - own_turn + turn));
+            shape = turn == own_turn ? measured : shape;
+        }
 
-        bool is_mine = shape.products && threadIdx.x % GROUP == 0;
+        bool is_mine = shape.products;
         RowPlan row_plan = {0, shape.first_word, shape.last_word - shape.first_word + 1,
                             unsigned(min(shape.words, Index(NONE))),
                             unsigned(min(shape.products, Index(NONE)))};
@@ -294,10 +303,14 @@ DEVICE int fill_bin(const Limits &limits, const RowPlan &row, unsigned lists, un
                     unsigned value_bytes) {
     if (suits_a_warp(limits, row, lists) && entries <= HASH_MAX_ENTRIES &&
         row.words <= HASH_MAX_WORDS) {
-        unsigned bytes = hash_fill_bytes(row.words, entries, value_bytes);
+        // A sparse table is worth more memory, short of the class that leaves room for fewer warps.
+        constexpr unsigned SPARSE_SLOTS = 5, LEAST_SLOTS = 2; // for each word
+        unsigned wanted = hash_fill_bytes(row.words * SPARSE_SLOTS, entries, value_bytes);
+        unsigned least = hash_fill_bytes(row.words * LEAST_SLOTS, entries, value_bytes);
 #pragma unroll
         for (int size = 0; size < HASH_CLASSES; size++)
-            if (limits.hash_classes >> size & 1 && bytes <= limits.hash_bytes[size])
+            if (limits.hash_classes >> size & 1 &&
+                (size == 0 ? wanted : least) <= limits.hash_bytes[size])
                 return BIN_HASH + size;
     }
     size_t map_bytes = PlaceMap<unsigned>::bytes(row.span, row.words, fills_directly(row, limits));

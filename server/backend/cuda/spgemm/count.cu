@@ -8,15 +8,16 @@
 namespace spgemm {
 namespace {
 
-constexpr int RESIDENT_BLOCKS = 8; // on each multiprocessor, for kernels that loop
+constexpr int PACK_BLOCKS =
+    32; // for each multiprocessor: several waves, since rows differ in length
 
 Limits limits_for(const Stream *stream, const Csr &a) {
     constexpr int RESERVED_BYTES =
         1024 + STATIC_SHARED_BYTES / 2; // for each block, beside its dynamic memory
     constexpr struct {
         unsigned threads, resident;
-    } CLASSES[BLOCK_CLASSES] = {{64, 20}, {128, 10}, {256, 5}, {512, 3}, {512, 2}, {1024, 1}};
-    Limits limits = {{}, {2048, 4096, 7168, 11776}};
+    } CLASSES[BLOCK_CLASSES] = {{64, 20}, {128, 10}, {256, 5}, {384, 3}, {640, 2}, {1024, 1}};
+    Limits limits = {{}, {3584, 7040, 11776}};
     for (int size = 0; size < BLOCK_CLASSES; size++) {
         int bytes = std::min<int>(stream->shared_per_multiprocessor / CLASSES[size].resident -
                                       RESERVED_BYTES,
@@ -38,9 +39,9 @@ Limits limits_for(const Stream *stream, const Csr &a) {
     return limits;
 }
 
-Grid looping_grid(const Task *task, int64_t rows) {
+Grid looping_grid(const Task *task, int64_t rows, int blocks_each) {
     return {std::min<int64_t>(divide_up(rows, GROUPS_PER_BLOCK),
-                              task->stream->multiprocessors * RESIDENT_BLOCKS),
+                              task->stream->multiprocessors * blocks_each),
             CLASSIFY_THREADS};
 }
 
@@ -66,14 +67,15 @@ template <typename Index> Plan<Index> new_plan(Task *task, const Spgemm *product
 // Chooses each row's path, and counts the merged rows.
 Tally classify(Task *task, const Spgemm *product, Plan<unsigned> &plan, const Limits &limits) {
     launch(task, triage, {plan.rows / CLASSIFY_THREADS + 1, CLASSIFY_THREADS}, plan, limits);
-    if (is_worth_packing(plan, product->a.nnz) &&
-        product->b.nnz * sizeof(Word) < product->room / 4) {
+    size_t packed_bytes = product->b.nnz * sizeof(Word) +
+                          plan.b_rows * (sizeof *plan.b_word_extents + sizeof *plan.b_shapes);
+    if (is_worth_packing(plan, product->a.nnz) && packed_bytes < product->room / 4) {
         plan.b_words = take_scratch<Word>(task, product->b.nnz);
         plan.b_word_extents = take_scratch<Extent<unsigned>>(task, plan.b_rows);
         plan.b_shapes = take_scratch<Shape<unsigned>>(task, plan.b_rows);
-        launch(task, pack_b, looping_grid(task, plan.b_rows), plan);
+        launch(task, pack_b, looping_grid(task, plan.b_rows, PACK_BLOCKS), plan);
     }
-    launch(task, measure<unsigned>, looping_grid(task, plan.rows), plan, limits);
+    launch(task, measure<unsigned>, looping_grid(task, plan.rows, MEASURE_RESIDENT), plan, limits);
     Tally tally = collect(task);
     // Words that are nearly as many as the columns are only more bytes to read.
     if (!is_worth_packing(plan, tally.heavy_entries) ||
@@ -86,7 +88,7 @@ Tally classify(Task *task, const Spgemm *, Plan<uint64_t> &plan, const Limits &l
     if (plan.counts)
         cuda_check(task, cudaMemsetAsync(plan.counts, 0, (plan.rows + 1) * sizeof *plan.counts,
                                          task->stream->cuda));
-    launch(task, measure<uint64_t>, looping_grid(task, plan.rows), plan, limits);
+    launch(task, measure<uint64_t>, looping_grid(task, plan.rows, MEASURE_RESIDENT), plan, limits);
     return collect(task);
 }
 
@@ -137,13 +139,12 @@ void count_tuned_rows(Task *task, const Spgemm *product, const Counted<unsigned>
                      {rows, int(block.threads), block.shared_bytes}, plan, counted.limits,
                      BIN_BLOCK + size, rows, shared_pool(block));
     }
-    unsigned hashed = unsigned(tally.rows[BIN_HASH]), sorted = unsigned(tally.rows[BIN_SORT]);
-    side_by_side(count_by_hashing, {divide_up(hashed, HASH_WARPS), HASH_WARPS * WARP}, plan, hashed,
-                 counted.limits.precheck);
-    side_by_side(count_by_sorting, {divide_up(sorted, SORT_WARPS), SORT_WARPS * WARP}, plan,
-                 sorted);
+    WarpRows hashed(task, plan.list(BIN_HASH), tally.rows[BIN_HASH]),
+        sorted(task, plan.list(BIN_SORT), tally.rows[BIN_SORT]);
+    side_by_side(count_by_hashing, hashed.grid(), plan, hashed, counted.limits.precheck);
+    side_by_side(count_by_sorting, sorted.grid(), plan, sorted);
     if (tally.guesses)
-        count_demoted_rows(task, product, counted, hashed);
+        count_demoted_rows(task, product, counted, hashed.count);
 }
 
 template <typename Index> int64_t count(Task *task, Spgemm *product, Indices *starts) {

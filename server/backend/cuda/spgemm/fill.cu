@@ -39,38 +39,43 @@ void fill_tuned_rows(Task *task, const Spgemm *product, const Counted<unsigned> 
     side_by_side(fill_by_bitmap<T, unsigned, SUMS_GLOBAL>,
                  {rows_in(BIN_SPILL), int(spill_threads), staging(spill_threads) + maps.bytes},
                  plan, operands, BIN_SPILL, rows_in(BIN_SPILL), maps, product->repeatable);
-    for (int bin = BIN_BLOCK + BLOCK_CLASSES - 1; bin >= BIN_BLOCK; bin--) {
-        BlockClass block = limits.block[bin - BIN_BLOCK];
-        side_by_side(fill_by_bitmap<T, unsigned, ALL_SHARED>,
-                     {rows_in(bin), int(block.threads), block.shared_bytes}, plan, operands, bin,
-                     rows_in(bin), Pool{block.shared_bytes - staging(block.threads)},
-                     product->repeatable);
-    }
-    for (int bin = BIN_HASH + HASH_CLASSES - 1; bin >= BIN_HASH; bin--) {
-        unsigned warp_bytes = limits.hash_bytes[bin - BIN_HASH], warps = HASH_WARPS;
-        auto kernel = fill_by_hashing<T>;
-        if constexpr (std::is_same_v<T, double>) { // KNOB
-            decltype(kernel) all[] = {kernel, fill_by_hashing<T, 4, 10>, fill_by_hashing<T, 4, 12>,
-                                      fill_by_hashing<T, 8, 6>, fill_by_hashing<T, 2, 16>};
-            kernel = all[knob("K_HASH", 0)];
+    auto fill_blocks = [&](int largest, int smallest) {
+        for (int size = largest; size >= smallest; size--) {
+            BlockClass block = limits.block[size];
+            unsigned rows = rows_in(BIN_BLOCK + size);
+            side_by_side(fill_by_bitmap<T, unsigned, ALL_SHARED>,
+                         {rows, int(block.threads), block.shared_bytes}, plan, operands,
+                         BIN_BLOCK + size, rows, Pool{block.shared_bytes - staging(block.threads)},
+                         product->repeatable);
         }
-        side_by_side(kernel,
-                     {divide_up(rows_in(bin), warps), int(warps * WARP), warps * warp_bytes}, plan,
-                     operands, bin, rows_in(bin), warp_bytes);
-    }
-    side_by_side(product->b.cols <= SORT_NARROW_KEY_COLS ? fill_by_sorting<T, uint32_t>
-                                                         : fill_by_sorting<T, uint64_t>,
-                 {divide_up(counted.sort_rows, SORT_WARPS), SORT_WARPS * WARP}, plan, operands,
-                 counted.sort_list, counted.sort_rows);
+    };
+    const int late = knob("K_LATE", 2);
+    fill_blocks(BLOCK_CLASSES - 1, late);
     if (counted.merge_entries) {
         constexpr int64_t MOST_STAGED = 20 * WARP;
         int64_t usual = divide_up(counted.merge_entries, counted.merge_rows) * WARP;
         unsigned staged = unsigned(std::min(usual + 2 * WARP, MOST_STAGED));
         side_by_side(
-            fill_by_merging<T>,
+            std::is_same_v<T, double> && knob("K_MREG", 0) ? fill_by_merging < T,
+            std::is_same_v<T, double> ? 8 : 1 > : fill_by_merging<T>,
             {divide_up(plan.rows, MERGE_THREADS), MERGE_THREADS, merge_shared_bytes<T>(staged)},
             plan, operands, staged);
     }
+    for (int size = HASH_CLASSES - 1; size >= 0; size--) {
+        WarpRows rows(task, plan.list(BIN_HASH + size), rows_in(BIN_HASH + size));
+        auto kernel = fill_by_hashing<T>;
+        if constexpr (std::is_same_v<T, double>) { // KNOB
+            decltype(kernel) all[] = {kernel, fill_by_hashing<T, 4, 10>, fill_by_hashing<T, 2, 12>};
+            kernel = all[knob("K_HASH", 0)];
+        }
+        side_by_side(kernel, rows.grid(limits.hash_bytes[size]), plan, operands, rows,
+                     limits.hash_bytes[size]);
+    }
+    WarpRows sorted(task, counted.sort_list, counted.sort_rows);
+    side_by_side(product->b.cols <= SORT_NARROW_KEY_COLS ? fill_by_sorting<T, uint32_t>
+                                                         : fill_by_sorting<T, uint64_t>,
+                 sorted.grid(), plan, operands, sorted);
+    fill_blocks(late - 1, 0);
 }
 
 template <typename Index> Counted<Index> counted_of(const Spgemm *product) {

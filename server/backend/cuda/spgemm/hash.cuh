@@ -11,7 +11,6 @@ constexpr unsigned HASH_MAX_WORDS = 256;
 // A word's distance from the row's first shares 32 bits with a slot, or with a place in the row.
 constexpr unsigned HASH_PLACE_BITS = 11, HASH_PLACES = 1 << HASH_PLACE_BITS;
 constexpr unsigned HASH_MAX_SPAN = 1 << (32 - HASH_PLACE_BITS), HASH_MAX_ENTRIES = HASH_PLACES - 1;
-constexpr unsigned HASH_WARPS = 4;
 
 struct alignas(16) WordSet {
     static constexpr unsigned SLOT_BITS = 9, SLOTS = 1 << SLOT_BITS;
@@ -63,7 +62,7 @@ struct alignas(16) WordSet {
 // Gives the number of distinct words, and stops early once that passes HASH_MAX_WORDS.
 DEVICE unsigned gather_words(const Plan<unsigned> &plan, Extent<unsigned> a_row,
                              unsigned first_word, WordSet &set, unsigned precheck) {
-    constexpr unsigned IN_FLIGHT = 2;
+    constexpr unsigned IN_FLIGHT = 4;
     unsigned distinct = 0;
     for (unsigned k = lane_id(); k - lane_id() < a_row.length; k += WARP) {
         Extent<unsigned> own =
@@ -77,9 +76,12 @@ DEVICE unsigned gather_words(const Plan<unsigned> &plan, Extent<unsigned> a_row,
                 unsigned at =
                     item + from_lane(own.begin - deal.start, deal.owner(first + i * WARP));
                 words[i] = item < deal.total ? plan.b_word(at) : Word{};
+                if (first + (i + 1) * WARP >= deal.total)
+                    break;
             }
 #pragma unroll
-            for (Word word : words) {
+            for (unsigned i = 0; i < IN_FLIGHT && first + i * WARP < deal.total; i++) {
+                Word word = words[i];
                 unsigned slot = word.mask ? set.add(word, precheck) : NONE,
                          news = __ballot_sync(ALL_LANES, slot != NONE);
                 if (slot != NONE)
@@ -94,15 +96,8 @@ DEVICE unsigned gather_words(const Plan<unsigned> &plan, Extent<unsigned> a_row,
     return distinct;
 }
 
-static __global__ void __launch_bounds__(HASH_WARPS *WARP)
-    count_by_hashing(const Plan<unsigned> plan, unsigned count, unsigned precheck) {
-    Overlapping overlapping;
-    __shared__ WordSet sets[HASH_WARPS];
-    unsigned warp = uniform_warp_id(), item = blockIdx.x * HASH_WARPS + warp;
-    WordSet &set = sets[warp];
-    if (item >= count)
-        return;
-    unsigned row = plan.list(BIN_HASH)[item];
+DEVICE void count_hashed_row(const Plan<unsigned> &plan, unsigned row, WordSet &set,
+                             unsigned precheck) {
     Extent<unsigned> a_row = plan.a_row(row);
     RowPlan &row_plan = plan.row_plans[row];
     unsigned first_word = row_plan.first_word;
@@ -126,6 +121,14 @@ static __global__ void __launch_bounds__(HASH_WARPS *WARP)
     }
 }
 
+static __global__ void __launch_bounds__(WarpRows::WARPS *WARP, 10)
+    count_by_hashing(const Plan<unsigned> plan, const WarpRows rows, unsigned precheck) {
+    Overlapping overlapping;
+    __shared__ WordSet sets[WarpRows::WARPS];
+    rows.for_each(
+        [&](unsigned row, unsigned warp) { count_hashed_row(plan, row, sets[warp], precheck); });
+}
+
 // Up to a warp's worth of one row of B, and the entry of A that scales it.
 template <typename T> struct alignas(16) Segment {
     T scale;
@@ -136,9 +139,9 @@ constexpr __host__ __device__ unsigned segment_bytes(unsigned value_bytes) {
     return value_bytes <= 8 ? 16 : 32;
 }
 
-// A table of at least twice the words, rounded up to a power of two.
-DEVICE unsigned hash_fill_bytes(unsigned words, unsigned entries, unsigned value_bytes) {
-    unsigned slots = 2u << (32 - __clz(max(words, 2u) - 1));
+// The table's size is rounded up to a power of two.
+DEVICE unsigned hash_fill_bytes(unsigned least_slots, unsigned entries, unsigned value_bytes) {
+    unsigned slots = 1u << (32 - __clz(least_slots - 1));
     return WARP * segment_bytes(value_bytes) + slots * sizeof(Word) + entries * value_bytes;
 }
 
@@ -184,22 +187,22 @@ class PlaceTable {
     // Replaces columns of the row by their places. Mostly all are found at once.
     template <unsigned COUNT> DEVICE void find(unsigned (&cols)[COUNT]) const {
         Word words[COUNT]; // an index is a first place, or more than any if the slot is another's
-        unsigned homes[COUNT], any = 0;
+        unsigned tried[COUNT], any = 0;
 #pragma unroll
         for (unsigned i = 0; i < COUNT; i++) {
-            homes[i] = home(cols[i] / WORD_BITS);
-            words[i] = slot(homes[i]);
+            tried[i] = home(cols[i] / WORD_BITS);
+            words[i] = slot(tried[i]);
             any |= words[i].index -= cols[i] / WORD_BITS * HASH_PLACES;
         }
-        for (unsigned step = sizeof(Word); __any_sync(ALL_LANES, any >= HASH_PLACES);
-             step += sizeof(Word)) {
+        for (unsigned step = 0; __any_sync(ALL_LANES, any >= HASH_PLACES); step += sizeof(Word)) {
             any = 0;
 #pragma unroll
-            for (unsigned i = 0; i < COUNT; i++) {
-                bool is_lost = words[i].index >= HASH_PLACES;
-                if (is_lost)
-                    words[i] = slot(homes[i] ^ step);
-                any |= words[i].index -= is_lost ? cols[i] / WORD_BITS * HASH_PLACES : 0;
+            for (unsigned i = 0; i < COUNT;
+                 i++) { // reading every slot again is quicker than a branch
+                tried[i] ^=
+                    words[i].index >= HASH_PLACES ? step ^ (step + unsigned(sizeof(Word))) : 0;
+                words[i] = slot(tried[i]);
+                any |= words[i].index -= cols[i] / WORD_BITS * HASH_PLACES;
             }
         }
 #pragma unroll
@@ -237,18 +240,12 @@ DEVICE void add_segments(const Plan<unsigned> &plan, const Operands<T> &operands
     }
 }
 
-// Each warp has `warp_bytes` of shared memory: its segments, its table, then its sums.
-template <typename T, unsigned IN_FLIGHT = 4, int RESIDENT = 8>
-__global__ void __launch_bounds__(HASH_WARPS *WARP, RESIDENT)
-    fill_by_hashing(const Plan<unsigned> plan, const Operands<T> operands, int bin, unsigned count,
-                    unsigned warp_bytes) {
+// The warp's shared memory holds its segments, its table, then its sums.
+template <unsigned IN_FLIGHT, typename T>
+DEVICE void fill_hashed_row(const Plan<unsigned> &plan, const Operands<T> &operands, unsigned row,
+                            char *memory, unsigned warp_bytes) {
     static_assert(sizeof(Segment<T>) == segment_bytes(sizeof(T)) &&
                   WARP * sizeof(Segment<T>) >= sizeof(ColumnStaging));
-    Overlapping overlapping;
-    unsigned warp = uniform_warp_id(), item = blockIdx.x * HASH_WARPS + warp;
-    if (item >= count)
-        return;
-    unsigned row = plan.list(bin)[item];
     Extent<unsigned> a_row = plan.a_row(row);
     RowPlan row_plan = plan.row_plans[row];
     int64_t out = plan.starts[row];
@@ -262,7 +259,7 @@ __global__ void __launch_bounds__(HASH_WARPS *WARP, RESIDENT)
     Word next_word = word_at(lane_id());
     Extent<unsigned> next = b_row_of(lane_id()); // on its way while the table is built
 
-    auto *segments = reinterpret_cast<Segment<T> *>(dynamic_shared() + warp * warp_bytes);
+    auto *segments = reinterpret_cast<Segment<T> *>(memory);
     PlaceTable table(reinterpret_cast<Word *>(segments + WARP),
                      (warp_bytes - WARP * sizeof *segments - entries * sizeof(T)) / sizeof(Word),
                      row_plan);
@@ -311,6 +308,17 @@ __global__ void __launch_bounds__(HASH_WARPS *WARP, RESIDENT)
 #pragma unroll 1
     for (unsigned i = lane_id(); i < entries; i += WARP)
         store_streaming(operands.c_values + out + i, sums[i]);
+}
+
+template <typename T, unsigned IN_FLIGHT = sizeof(T) <= 8 ? 4 : 2, int RESIDENT = 8>
+__global__ void __launch_bounds__(WarpRows::WARPS *WARP, RESIDENT)
+    fill_by_hashing(const Plan<unsigned> plan, const Operands<T> operands, const WarpRows rows,
+                    unsigned warp_bytes) {
+    Overlapping overlapping;
+    rows.for_each([&](unsigned row, unsigned warp) {
+        fill_hashed_row<IN_FLIGHT>(plan, operands, row, dynamic_shared() + warp * warp_bytes,
+                                   warp_bytes);
+    });
 }
 
 } // namespace spgemm

@@ -10,7 +10,8 @@
 namespace spgemm {
 namespace {
 
-constexpr unsigned THREADS = 256, WARPS = THREADS / WARP, RESIDENT_BLOCKS = 32;
+constexpr unsigned THREADS = 256, WARPS = THREADS / WARP, RESIDENT_BLOCKS = 32,
+                   MARKS_PER_THREAD = 4;
 constexpr unsigned PIECE_LOOKUPS = 64 * WARP;
 constexpr int64_t MOST_LOOKUPS_PER_ENTRY = NONE / WARP; // a group counts its work in 32 bits
 
@@ -19,7 +20,6 @@ struct Masked {
     const unsigned *a_offsets, *a_cols, *b_offsets, *b_cols, *c_offsets, *c_cols;
     unsigned *first_rows; // of each group, and then the last row
     uint64_t *pieces;     // in each group, and once scanned before it
-    uint8_t *verdicts;
 
     DEVICE unsigned row_of(unsigned k, unsigned first, unsigned last) const {
         return first + lower_bound(a_offsets + first + 1, last - first, k + 1);
@@ -94,10 +94,23 @@ DEVICE void add_piece(const Masked &masked, const Operands<T> &operands, unsigne
         if (__ldg(longer + place) != col)
             continue;
         unsigned at = c.begin + (walks_b ? place : n);
-        bool is_known = masked.verdicts[at];
-        add_atomically(operands.c_values + at, scale * operands.b[b.begin + (walks_b ? n : place)]);
-        if (!is_known)
-            masked.verdicts[at] = 1;
+        add_atomically(operands.c_values + at,
+                       T{} + rounded_product(scale, operands.b[b.begin + (walks_b ? n : place)]));
+    }
+}
+
+// Sums start as -0, and no term is -0, so a sum that is still -0 was never reached. Without
+// `verdicts` this starts them.
+template <typename T>
+__global__ void __launch_bounds__(THREADS)
+    mark_unreached(T *sums, unsigned count, uint8_t *verdicts) {
+#pragma unroll
+    for (unsigned i = 0; i < MARKS_PER_THREAD; i++) {
+        unsigned k = (blockIdx.x * MARKS_PER_THREAD + i) * THREADS + threadIdx.x;
+        if (k < count && verdicts)
+            verdicts[k] = real_part(sums[k]) != 0 || !signbit(real_part(sums[k]));
+        else if (k < count)
+            sums[k] = T{-0.0f};
     }
 }
 
@@ -121,11 +134,9 @@ __global__ void __launch_bounds__(THREADS)
 bool cuda_add_masked(Task *task, const Spgemm *product, const Csr *c, uint8_t *verdicts) {
     using namespace spgemm;
     const Csr &a = product->a, &b = product->b;
-    if (product->repeatable || b.indices.wide ||
+    if (product->repeatable || a.nnz == 0 || b.indices.wide ||
         std::min({b.cols, b.nnz, c->nnz}) >= MOST_LOOKUPS_PER_ENTRY)
         return false;
-    if (a.nnz == 0)
-        return true;
     auto indices = [](Indices array) { return static_cast<const unsigned *>(array.data); };
     unsigned groups = unsigned(divide_up(a.nnz, WARP));
     Masked masked = {unsigned(a.rows),
@@ -138,16 +149,20 @@ bool cuda_add_masked(Task *task, const Spgemm *product, const Csr *c, uint8_t *v
                      indices(c->offsets),
                      indices(c->indices),
                      take_scratch<unsigned>(task, groups + 1),
-                     take_scratch<uint64_t>(task, groups + 1),
-                     verdicts};
+                     take_scratch<uint64_t>(task, groups + 1)};
     launch(task, find_first_rows, {groups / THREADS + 1, THREADS}, masked);
     launch(task, count_pieces, {groups / WARPS + 1, THREADS}, masked);
     if (!task->error->status)
         cuda_scan(task, {masked.pieces, true}, {masked.pieces, true}, groups + 1);
     with_scalar_type(c->values.type, [&](auto zero) {
         using T = decltype(zero);
+        Grid entries = {divide_up(c->nnz, THREADS * MARKS_PER_THREAD), THREADS};
+        launch(task, mark_unreached<T>, entries, static_cast<T *>(c->values.data), unsigned(c->nnz),
+               nullptr);
         launch(task, add_pieces<T>, {task->stream->multiprocessors * RESIDENT_BLOCKS, THREADS},
                masked, operands_of<T>(product, c));
+        launch(task, mark_unreached<T>, entries, static_cast<T *>(c->values.data), unsigned(c->nnz),
+               verdicts);
     });
     return true;
 }

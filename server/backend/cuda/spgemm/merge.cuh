@@ -67,8 +67,8 @@ template <typename T> constexpr size_t merge_shared_bytes(unsigned staged) {
 
 // Each warp stages the first `staged` entries of its rows in shared memory, to write them
 // coalesced.
-template <typename T>
-__global__ void __launch_bounds__(MERGE_THREADS)
+template <typename T, int RESIDENT = 1>
+__global__ void __launch_bounds__(MERGE_THREADS, RESIDENT)
     fill_by_merging(const Plan<unsigned> plan, const Operands<T> operands, unsigned staged) {
     Overlapping overlapping;
     T *all_sums = reinterpret_cast<T *>(dynamic_shared()), *sums = all_sums + warp_id() * staged;

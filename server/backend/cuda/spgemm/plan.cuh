@@ -9,6 +9,7 @@
 // a running count of their bits gives every column its final place, so entries are never sorted.
 #pragma once
 
+#include <algorithm>
 #include <stdlib.h>
 
 #include "server/backend/cuda/scalar.cuh"
@@ -39,15 +40,12 @@ DEVICE unsigned scramble(unsigned key) {
 
 // How many of the sorted columns are below `col`.
 template <typename Index> DEVICE Index lower_bound(const Index *cols, Index count, Index col) {
+    if (count == 0)
+        return 0;
     Index low = 0;
-    while (low < count) {
-        Index middle = (low + count) / 2;
-        if (__ldg(cols + middle) < col)
-            low = middle + 1;
-        else
-            count = middle;
-    }
-    return low;
+    for (; count > 1; count -= count / 2)
+        low += __ldg(cols + (low + count / 2)) < col ? count / 2 : 0;
+    return low + (__ldg(cols + low) < col);
 }
 
 template <typename Index> struct alignas(2 * sizeof(Index)) Extent { Index begin, length; };
@@ -78,7 +76,7 @@ struct RowPlan {
 
 enum Path : uint8_t { MERGE, SORT, BY_WORDS };
 
-constexpr int HASH_CLASSES = 4, BLOCK_CLASSES = 6;
+constexpr int HASH_CLASSES = 3, BLOCK_CLASSES = 6;
 
 // Rows are listed by the kernel, and the size of its launch, that will take them.
 enum Bin : int {
@@ -245,6 +243,35 @@ template <typename T> struct Operands {
                 put_col(at + i, uint64_t(index) * WORD_BITS + bit % WORD_BITS);
         }
         __syncwarp();
+    }
+};
+
+// Rows of one list, for kernels that give each row a warp. In a long list a warp takes several in
+// turn: neighbours share cache lines, so only the first waits for memory at every step.
+struct WarpRows {
+    static constexpr unsigned WARPS = 4, MOST_TURNS = 8,
+                              ROWS_PER_TURN = 256; // on each multiprocessor
+    const unsigned *list;
+    unsigned count, turns;
+
+    WarpRows(const Task *task, const unsigned *rows, unsigned long long row_count)
+        : list(rows), count(unsigned(row_count)),
+          turns(std::clamp(count / (task->stream->multiprocessors * ROWS_PER_TURN), 1u,
+                           unsigned(knob("K_TURNS", MOST_TURNS)))) {
+    }
+
+    Grid grid(size_t bytes_per_warp = 0) const {
+        return {divide_up(count, WARPS * turns), WARPS * WARP, WARPS * bytes_per_warp};
+    }
+
+    // Calls visit(row, the warp's number).
+    template <typename Visit> DEVICE void for_each(Visit visit) const {
+        unsigned warp = uniform_warp_id(), end = min(count, (blockIdx.x + 1) * WARPS * turns);
+#pragma unroll 1
+        for (unsigned item = blockIdx.x * WARPS * turns + warp; item < end; item += WARPS) {
+            visit(__ldg(list + item), warp);
+            __syncwarp();
+        }
     }
 };
 

@@ -9,7 +9,6 @@ namespace spgemm {
 
 constexpr unsigned SORT_ITEMS = 2, SORT_MAX_PRODUCTS = SORT_ITEMS * WARP;
 constexpr unsigned SORT_MAX_LONG_ROW = 8192;
-constexpr unsigned SORT_WARPS = 4;
 constexpr int64_t SORT_NARROW_KEY_COLS = (int64_t(1) << 32) / SORT_MAX_PRODUCTS - 1;
 
 // A row's products, with a lane for each entry of A.
@@ -40,15 +39,10 @@ struct SortRow {
 };
 
 // Counting needs no order: a small hash set finds the distinct columns.
-static __global__ void __launch_bounds__(SORT_WARPS *WARP)
-    count_by_sorting(const Plan<unsigned> plan, unsigned count) {
-    constexpr unsigned SET_BITS = 8, SET_SIZE = 1 << SET_BITS;
-    Overlapping overlapping;
-    __shared__ __align__(16) unsigned sets[SORT_WARPS][SET_SIZE];
-    unsigned warp = uniform_warp_id(), item = blockIdx.x * SORT_WARPS + warp, *set = sets[warp];
-    if (item >= count)
-        return;
-    unsigned row = plan.list(BIN_SORT)[item], cols[SORT_ITEMS], distinct = 0;
+constexpr unsigned SET_BITS = 8, SET_SIZE = 1 << SET_BITS;
+
+DEVICE void count_sorted_row(const Plan<unsigned> &plan, unsigned row, unsigned *set) {
+    unsigned cols[SORT_ITEMS], distinct = 0;
     SortRow products(plan, row);
     Deal deal(products.own.length);
 #pragma unroll
@@ -75,6 +69,13 @@ static __global__ void __launch_bounds__(SORT_WARPS *WARP)
     distinct = __reduce_add_sync(ALL_LANES, distinct);
     if (lane_id() == 0)
         plan.counts[row] = distinct + products.long_row.length;
+}
+
+static __global__ void __launch_bounds__(WarpRows::WARPS *WARP)
+    count_by_sorting(const Plan<unsigned> plan, const WarpRows rows) {
+    Overlapping overlapping;
+    __shared__ __align__(16) unsigned sets[WarpRows::WARPS][SET_SIZE];
+    rows.for_each([&](unsigned row, unsigned warp) { count_sorted_row(plan, row, sets[warp]); });
 }
 
 // A column that the short rows have, with its whole sum, and where it meets the long row.
@@ -119,22 +120,16 @@ DEVICE void copy_long_row(const Plan<unsigned> &plan, const Operands<T> &operand
 }
 
 // A key is a column above the product's number, so equal columns are summed in a fixed order.
+template <typename T, typename Key> struct SortSpace {
+    T terms[SORT_MAX_PRODUCTS];
+    Splice<T> splices[SORT_MAX_PRODUCTS];
+    Key sorted[SORT_MAX_PRODUCTS];
+};
+
 template <typename T, typename Key>
-__global__ void __launch_bounds__(SORT_WARPS *WARP)
-    fill_by_sorting(const Plan<unsigned> plan, const Operands<T> operands, const unsigned *list,
-                    unsigned count) {
+DEVICE void fill_sorted_row(const Plan<unsigned> &plan, const Operands<T> &operands, unsigned row,
+                            SortSpace<T, Key> &shared) {
     constexpr Key NO_KEY = ~Key(0);
-    Overlapping overlapping;
-    __shared__ struct {
-        T terms[SORT_MAX_PRODUCTS];
-        Splice<T> splices[SORT_MAX_PRODUCTS];
-        Key sorted[SORT_MAX_PRODUCTS];
-    } of_warps[SORT_WARPS];
-    unsigned warp = uniform_warp_id(), item = blockIdx.x * SORT_WARPS + warp;
-    auto &shared = of_warps[warp];
-    if (item >= count)
-        return;
-    unsigned row = list[item];
     int64_t out = plan.starts[row];
     SortRow products(plan, row);
     Deal deal(products.own.length);
@@ -198,6 +193,15 @@ __global__ void __launch_bounds__(SORT_WARPS *WARP)
     __syncwarp();
     if (products.long_row.length)
         copy_long_row(plan, operands, products, shared.splices, distinct, out);
+}
+
+template <typename T, typename Key>
+__global__ void __launch_bounds__(WarpRows::WARPS *WARP, sizeof(T) <= 8 ? 12 : 8)
+    fill_by_sorting(const Plan<unsigned> plan, const Operands<T> operands, const WarpRows rows) {
+    Overlapping overlapping;
+    __shared__ SortSpace<T, Key> spaces[WarpRows::WARPS];
+    rows.for_each(
+        [&](unsigned row, unsigned warp) { fill_sorted_row(plan, operands, row, spaces[warp]); });
 }
 
 } // namespace spgemm

@@ -6,8 +6,6 @@
 
 namespace spgemm {
 
-constexpr unsigned MAX_BLOCK_THREADS = 1024;
-
 struct NoScale {};
 
 // Item i of the block's lists, if it is in this one, is at origin + i in B.
@@ -23,11 +21,14 @@ constexpr __host__ __device__ unsigned spread_bytes(unsigned threads, unsigned i
            (divide_up(2 * index_bytes + (value_bytes ? value_bytes : 1), 16) * 16 + index_bytes);
 }
 
-// Calls use(load(at), scale_of(k)) for each position `at` in extent_of(k), for each entry k of a
-// row of A. The extents are padded to whole runs and laid end to end, and each warp takes an equal
-// stretch. One search finds the list of a run, so a warp's worth of searches serves eight steps.
-template <typename Index, typename ExtentOf, typename ScaleOf, typename Load, typename Use>
-DEVICE void spread(Extent<Index> a_row, ExtentOf extent_of, ScaleOf scale_of, Load load, Use use) {
+// Calls load(at), prepare(item) and use(item, scale_of(k)) for each position `at` in extent_of(k),
+// for each entry k of a row of A. The extents are padded to whole runs and laid end to end, and
+// each warp takes an equal stretch. One search finds the list of a run, so a warp's worth of
+// searches serves eight steps.
+template <typename Index, typename ExtentOf, typename ScaleOf, typename Load, typename Prepare,
+          typename Use>
+DEVICE void spread(Extent<Index> a_row, ExtentOf extent_of, ScaleOf scale_of, Load load,
+                   Prepare prepare, Use use) {
     constexpr unsigned RUN = 8, RUNS_PER_STEP = WARP / RUN, IN_FLIGHT = 4;
     using Scale = decltype(scale_of(0));
     auto *lists = reinterpret_cast<List<Index, Scale> *>(dynamic_shared());
@@ -67,6 +68,10 @@ DEVICE void spread(Extent<Index> a_row, ExtentOf extent_of, ScaleOf scale_of, Lo
 #pragma unroll
                 for (unsigned i = 0; i < IN_FLIGHT; i++)
                     if (is_item[i])
+                        prepare(loaded[i]);
+#pragma unroll
+                for (unsigned i = 0; i < IN_FLIGHT; i++)
+                    if (is_item[i])
                         use(loaded[i], scales[i]);
             }
         }
@@ -80,7 +85,7 @@ DEVICE void spread(Extent<Index> a_row, ExtentOf extent_of, ScaleOf scale_of, Lo
 template <typename Index, typename T, typename PlaceOf, typename Add>
 DEVICE void add_in_order(const Plan<Index> &plan, const Operands<T> &operands, Extent<Index> a_row,
                          const RowPlan &row, PlaceOf place_of, Add add) {
-    constexpr unsigned IN_FLIGHT = 2;
+    constexpr unsigned IN_FLIGHT = sizeof(T) <= 8 ? 4 : 2;
     unsigned share = divide_up(row.words, blockDim.x / WARP),
              first_word = share * uniform_warp_id();
     const Word *words = plan.saved + row.saved;
@@ -107,7 +112,7 @@ DEVICE void add_in_order(const Plan<Index> &plan, const Operands<T> &operands, E
                 values[i] = item < deal.total ? operands.b[at] : T{};
             }
 #pragma unroll
-            for (unsigned i = 0; i < IN_FLIGHT; i++) {
+            for (unsigned i = 0; i < IN_FLIGHT && first + i * WARP < deal.total; i++) {
                 Index place = owners[i] != NONE ? place_of(cols[i]) : 0;
                 T term = rounded_product(from_lane(scale, owners[i]), values[i]);
                 for (unsigned waiting =

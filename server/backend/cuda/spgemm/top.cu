@@ -11,19 +11,20 @@
 namespace {
 
 constexpr unsigned WARPS = 4, LIST_SIZE = 512, SHORT_ROW = LIST_SIZE / WARP;
-constexpr unsigned LIST_MAX_TOP = LIST_SIZE / 2, SPARE_CANDIDATES = 3 * WARP;
+constexpr unsigned LIST_MAX_TOP = 200, FEW_IN_FLIGHT = 3, SPARE_CANDIDATES = 3 * WARP;
 
 using Rank = unsigned long long; // 0 for an entry that is out already
 
-struct Rows {
+// TYPE is the values' if that is a common one, so that their loads need no branch.
+template <sp_type TYPE> struct Rows {
     Csr c;
     int64_t top;
     uint8_t *verdicts;
     unsigned per_warp;
 
     DEVICE Rank rank(int64_t k) const {
-        Rank own = rank_of_score(value_score(c.values, k));
-        return verdicts[k] ? own : 0;
+        Rank own = rank_of_score(value_score({c.values.data, TYPE ? TYPE : c.values.type}, k));
+        return own & -Rank(verdicts[k]);
     }
 };
 
@@ -82,6 +83,7 @@ DEVICE Cut find_cut(RankAt rank_at, Count count, Count top) {
     }
 }
 
+template <typename Rows>
 DEVICE void keep_in_short_rows(const Rows &rows, int64_t begin, unsigned length, Rank *ranks) {
     Deal deal(length), again = deal;
     for (unsigned first = 0; first < deal.total; first += WARP) {
@@ -128,20 +130,40 @@ DEVICE Rank cut_back(Candidates &list, unsigned &count, unsigned top) {
     return cut.rank;
 }
 
+// A rank that at least `top` entries beat, or 0, from the high half of each lane's best.
+DEVICE Rank beaten_by_lanes(unsigned best, unsigned top) {
+    unsigned bound = 0;
+    for (unsigned i = 0; i < top; i++)
+        bound = __reduce_max_sync(ALL_LANES, i == 0 || best < bound ? best : 0);
+    return bound ? (Rank(bound) << 32) - 1 : 0;
+}
+
+template <typename Rows>
 DEVICE void keep_by_streaming(const Rows &rows, int64_t begin, unsigned length, Candidates &list) {
-    constexpr unsigned IN_FLIGHT = 4;
-    unsigned top = unsigned(rows.top), count = 0,
-             full = min(2 * top + SPARE_CANDIDATES, LIST_SIZE - WARP);
+    constexpr unsigned IN_FLIGHT = 8;
+    unsigned top = unsigned(rows.top), count = 0, best = 0,
+             full = min(2 * top + SPARE_CANDIDATES, LIST_SIZE - IN_FLIGHT * WARP);
     Rank threshold = 0;
     for (unsigned first = 0; first < length; first += IN_FLIGHT * WARP) {
-        Rank ranks[IN_FLIGHT];
+        Rank ranks[IN_FLIGHT] = {};
+        auto load = [&](unsigned from, unsigned to) {
+#pragma unroll
+            for (unsigned i = from; i < to; i++)
+                ranks[i] = rows.rank(begin + min(first + i * WARP + lane_id(), length - 1));
+        };
+        load(0, FEW_IN_FLIGHT);
+        if (first + FEW_IN_FLIGHT * WARP < length)
+            load(FEW_IN_FLIGHT, IN_FLIGHT);
 #pragma unroll
         for (unsigned i = 0; i < IN_FLIGHT; i++) {
-            unsigned place = first + i * WARP + lane_id();
-            ranks[i] = place < length ? rows.rank(begin + place) : 0;
+            ranks[i] = first + i * WARP + lane_id() < length ? ranks[i] : 0;
+            best = max(best, unsigned(ranks[i] >> 32));
         }
+        if (top <= WARP &&
+            (first & (first - 1)) == 0) // each time that the entries seen have doubled
+            threshold = max(threshold, beaten_by_lanes(best, top));
 #pragma unroll
-        for (unsigned i = 0; i < IN_FLIGHT; i++) {
+        for (unsigned i = 0; i < IN_FLIGHT && first + i * WARP < length; i++) {
             unsigned place = first + i * WARP + lane_id();
             if (ranks[i])
                 rows.verdicts[begin + place] = 0;
@@ -152,9 +174,9 @@ DEVICE void keep_by_streaming(const Rows &rows, int64_t begin, unsigned length, 
                 list.places[to] = place;
             }
             count += __popc(joiners);
-            if (count > full)
-                threshold = cut_back(list, count, top);
         }
+        if (count > full)
+            threshold = max(threshold, cut_back(list, count, top));
     }
     if (count > top)
         cut_back(list, count, top);
@@ -164,6 +186,7 @@ DEVICE void keep_by_streaming(const Rows &rows, int64_t begin, unsigned length, 
     __syncwarp();
 }
 
+template <typename Rows>
 DEVICE void keep_in_place(const Rows &rows, int64_t begin, int64_t length) {
     Cut cut = find_cut([&](int64_t i) { return rows.rank(begin + i); }, length, rows.top);
     __syncwarp();
@@ -174,7 +197,7 @@ DEVICE void keep_in_place(const Rows &rows, int64_t begin, int64_t length) {
     }
 }
 
-__global__ void __launch_bounds__(WARPS *WARP) keep_top(const Rows rows) {
+template <typename Rows> __global__ void __launch_bounds__(WARPS *WARP) keep_top(const Rows rows) {
     __shared__ Candidates lists[WARPS];
     unsigned warp = uniform_warp_id();
     Candidates &list = lists[warp];
@@ -201,6 +224,14 @@ __global__ void __launch_bounds__(WARPS *WARP) keep_top(const Rows rows) {
 
 void cuda_keep_top(Task *task, const Csr *c, int64_t top, uint8_t *verdicts) {
     unsigned per_warp = unsigned(std::clamp<int64_t>(LIST_SIZE / (c->nnz / c->rows + 1), 1, WARP));
-    launch(task, keep_top, {divide_up(c->rows, per_warp * WARPS), WARPS * WARP},
-           Rows{*c, top, verdicts, per_warp});
+    auto start = [&](auto rows) {
+        launch(task, keep_top<decltype(rows)>, {divide_up(c->rows, per_warp * WARPS), WARPS * WARP},
+               rows);
+    };
+    if (c->values.type == SP_F64)
+        start(Rows<SP_F64>{*c, top, verdicts, per_warp});
+    else if (c->values.type == SP_F32)
+        start(Rows<SP_F32>{*c, top, verdicts, per_warp});
+    else
+        start(Rows<SP_DEFAULT_TYPE>{*c, top, verdicts, per_warp});
 }
