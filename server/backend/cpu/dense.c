@@ -7,6 +7,9 @@
 
 #define INLINE static inline __attribute__((always_inline))
 
+// Unrolled whole, or the sums would live in memory.
+#define EACH_COLUMN(i, width) _Pragma("GCC unroll 32") for (int i = 0; i < (width); i++)
+
 enum {
     PANEL_BYTES = 128, // of sums that stay in registers
     RUN_TERMS = 4096,  // a long sum is made of runs, or its last terms would be rounded away
