@@ -18,7 +18,7 @@ constexpr int MOST_GROUP_BOXES = 4, MOST_GROUP_ROWS = 256; // the second fills t
 constexpr int MOST_STAGE_ROWS = 256;                       // of X's boxes together
 constexpr int MOST_STAGES = 32, OUTBOXES = 2, MOST_OUTBOX_ROWS = 64;
 
-// Measured: what L2 gives each multiprocessor while all of them ask, and the least for a stage.
+// For estimates: what L2 gives each multiprocessor while all ask, and roughly a stage's latency.
 constexpr double BYTES_A_CLOCK = 36, LEAST_STAGE_CLOCKS = 250;
 
 struct Maps {

@@ -62,7 +62,7 @@ struct Shape {
 // Whether the copy engine can reach all of the operands, and the tensor cores take whole blocks.
 bool suits_hopper(const Product &product);
 
-// A kernel's thread blocks each take one tile after another, of about that many clocks.
+// How long all tiles take, with one on each multiprocessor at a time.
 double clocks_for_tiles(const Task *task, int64_t tiles, double clocks_each);
 
 // Describes a matrix in row order to the copy engine, which moves it a box at a time. Beyond the

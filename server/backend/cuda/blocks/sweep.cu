@@ -19,7 +19,7 @@ constexpr int WARP_SUMS = 2048, DEPTH = 128; // the second is a stage's rows of 
 constexpr int PIECES = 2, PIECE_COLS = 32;   // of A, that a warp holds
 constexpr int CONSUMER_REGISTERS = 112, PRODUCER_REGISTERS = 32;
 
-// Measured: how fast the stages pass, and what each term of a tile's sums adds to that.
+// Fitted to timings: how fast the stages pass, and what each term of a tile's sums adds to that.
 constexpr double BYTES_A_CLOCK = 80, TERM_CLOCKS = 36;
 
 // Hides how an address was computed, or the compiler would compute it again for each block.
