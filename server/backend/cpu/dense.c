@@ -7,8 +7,8 @@
 
 #define INLINE static inline __attribute__((always_inline))
 
-// Unrolled whole, or the sums would live in memory.
-#define EACH_COLUMN(i, width) _Pragma("GCC unroll 32") for (int i = 0; i < (width); i++)
+// A loop over a panel is unrolled whole, or its sums would live in memory.
+#define UNROLLED _Pragma("GCC unroll 32")
 
 enum {
     PANEL_BYTES = 128, // of sums that stay in registers

@@ -14,8 +14,9 @@ INLINE void NAME(add_terms)(const Factors *p, Access access, int64_t row, int64_
     int64_t row_stride = access == VECTOR ? 1 : p->x.row_stride,
             col_stride = access == ANY ? p->x.col_stride : 1;
     SUM sums[PANEL_BYTES / sizeof(SUM)];
-    EACH_COLUMN(i, width)
-    sums[i] = 0;
+    UNROLLED
+    for (int i = 0; i < width; i++)
+        sums[i] = 0;
     for (int64_t k = begin; k < end; k++) {
         bool is_dense = access == ANY && !p->offsets.data;
         int64_t col =
@@ -23,11 +24,13 @@ INLINE void NAME(add_terms)(const Factors *p, Access access, int64_t row, int64_
         SUM value = WIDEN(a[is_dense ? dense_position(&p->a, row, k) : k]);
         value = p->conjugate ? CONJUGATE(value) : value;
         const STORED *from = x + col * row_stride;
-        EACH_COLUMN(i, width)
-        sums[i] += TIMES(value, WIDEN(from[i * col_stride]));
+        UNROLLED
+        for (int i = 0; i < width; i++)
+            sums[i] += TIMES(value, WIDEN(from[i * col_stride]));
     }
-    EACH_COLUMN(i, width)
-    totals[i] += sums[i];
+    UNROLLED
+    for (int i = 0; i < width; i++)
+        totals[i] += sums[i];
 }
 
 INLINE void NAME(sum_panel)(const Factors *p, Access access, int64_t row, int64_t col, int width) {
@@ -35,22 +38,28 @@ INLINE void NAME(sum_panel)(const Factors *p, Access access, int64_t row, int64_
     int64_t begin = p->offsets.data ? index_get(p->offsets, row) : 0,
             end = p->offsets.data ? index_get(p->offsets, row + 1) : p->x.rows;
     SUM sums[PANEL_BYTES / sizeof(SUM)];
-    EACH_COLUMN(i, width)
-    sums[i] = 0;
+    UNROLLED
+    for (int i = 0; i < width; i++)
+        sums[i] = 0;
     for (; begin < end; begin += RUN_TERMS)
         NAME(add_terms)(p, access, row, begin, MIN(begin + RUN_TERMS, end), x, width, sums);
 
     const Scaling *scaling = &p->scaling;
     int64_t at = dense_position(&p->y, row, col), step = access == ANY ? p->y.col_stride : 1;
-    if (p->scales)
-        EACH_COLUMN(i, width)
-    sums[i] = TIMES(SCALAR(scaling->alpha), sums[i]);
-    if (scaling->addend.data)
-        EACH_COLUMN(i, width)
-    sums[i] +=
-        TIMES(SCALAR(scaling->beta), WIDEN(((const STORED *)scaling->addend.data)[at + i * step]));
-    EACH_COLUMN(i, width)
-    ((STORED *)p->y.values.data)[at + i * step] = NARROW(sums[i]);
+    if (p->scales) {
+        UNROLLED
+        for (int i = 0; i < width; i++)
+            sums[i] = TIMES(SCALAR(scaling->alpha), sums[i]);
+    }
+    if (scaling->addend.data) {
+        UNROLLED
+        for (int i = 0; i < width; i++)
+            sums[i] += TIMES(SCALAR(scaling->beta),
+                             WIDEN(((const STORED *)scaling->addend.data)[at + i * step]));
+    }
+    UNROLLED
+    for (int i = 0; i < width; i++)
+        ((STORED *)p->y.values.data)[at + i * step] = NARROW(sums[i]);
 }
 
 // In panels of a few fixed widths, for which the compiler unrolls.

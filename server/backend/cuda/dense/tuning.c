@@ -177,7 +177,9 @@ static int find_winner(Contest *contest) {
         enter_variants(contest, &contest->entrants[best]);
         best = race(contest, false);
     }
-    if (contest->ms[best] >= CUSPARSE_LEAST_MS && applies(contest, KERNEL_CUSPARSE)) {
+    // In column order its trial alone could cost more than all the rest, with no hope of a win.
+    if (contest->ms[best] >= CUSPARSE_LEAST_MS && contest->product.x.col_stride == 1 &&
+        applies(contest, KERNEL_CUSPARSE)) {
         enter(contest, (Method){.kernel = KERNEL_CUSPARSE});
         best = race(contest, true);
     }
