@@ -13,6 +13,8 @@
 enum {
     PANEL_BYTES = 128, // of sums that stay in registers
     RUN_TERMS = 4096,  // a long sum is made of runs, or its last terms would be rounded away
+    PAIRED_TERMS = 24,
+    TERMS_AHEAD = 256, // how far a product with a vector prefetches
     PATCH_COLS = 1024,
     PATCH_STEPS = 1 << 16, // multiplications in an average patch
 };
@@ -31,6 +33,16 @@ typedef struct Patch {
 
 // The first two are CSR with 32-bit indices, and are compiled apart for speed.
 typedef enum Access { VECTOR, ROW_ORDER, ANY } Access;
+
+INLINE int64_t row_begin(const Factors *p, Access access, int64_t row) {
+    if (access != ANY)
+        return ((const int32_t *)p->offsets.data)[row];
+    return p->offsets.data ? index_get(p->offsets, row) : 0;
+}
+
+INLINE int64_t row_end(const Factors *p, Access access, int64_t row) {
+    return access != ANY || p->offsets.data ? row_begin(p, access, row + 1) : p->x.rows;
+}
 
 #define TIMES(a, b) ((a) * (b))
 #define CONJUGATE(a) (a)
