@@ -17,7 +17,8 @@
     X(copy_indices) X(copy_values) X(gather_entries) X(compare_halfwords) \
     X(survey_offsets) X(survey_csr) X(survey_coo) \
     X(sort_keys) X(mark_runs) X(place_runs) X(sum_runs) X(survey_diagonal) \
-    X(search_coarsely) X(search_finely) X(measure_picks) X(copy_picks) X(rank_indices) \
+    X(search_coarsely) X(search_finely) X(mark_offsets) \
+    X(measure_picks) X(copy_picks) X(rank_indices) \
     X(copy_dense) X(scatter_entries) X(gather_nonzeros) \
     X(survey_slots) X(clean_slots) X(clean_values) X(list_places) X(count_line_entries) \
     X(unpad_entries) \

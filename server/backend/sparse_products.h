@@ -21,7 +21,8 @@ typedef struct SparseProducts {
     // Gives the entries of C, and in `starts` the 64-bit offsets of its rows. What it keeps serves
     // any number of fills, with any factors of the same patterns and type.
     int64_t (*count)(Task *task, Spgemm *product, Indices *starts);
-    // Writes C's values and, unless an earlier fill has, its indices, which have either width.
+    // Writes C's values and, unless an earlier fill has, its indices, which have either
+    // width, and its offsets if it has an array for them.
     void (*fill)(Task *task, const Spgemm *product, const Csr *c, bool has_indices);
 
     // Writes the values of C, whose pattern is a mask's, and a verdict for each: whether any

@@ -33,25 +33,22 @@ Values values_rounded(Work *work, Values from, int64_t count, sp_type type) {
     return to;
 }
 
-// shift + the position in `sorted` of each of `count` values, from `first` on.
-static Indices positions_in(Work *work, Indices sorted, int64_t length, int64_t first,
-                            int64_t count, int64_t shift, bool wide) {
-    int64_t strides = count / SEARCH_STRIDE + 2;
-    Indices to = work_indices(work, count, wide),
-            bounds = work_indices(work, strides, length > INT32_MAX);
-    WORK_MAP(work, search_coarsely, strides, bounds, sorted, length, first);
-    WORK_MAP(work, search_finely, (count + SEARCH_TILE - 1) / SEARCH_TILE, to, bounds, sorted,
-             count, first, shift);
-    work_drop(work, bounds.array);
-    return to;
-}
-
 Indices rows_of(Work *work, Indices offsets, int64_t rows, int64_t count, int64_t base, bool wide) {
-    return positions_in(work, offsets, rows, base + 1, count, base - 1, wide);
+    int64_t strides = count / SEARCH_STRIDE + 2;
+    Indices row = work_indices(work, count, wide),
+            bounds = work_indices(work, strides, rows > INT32_MAX);
+    WORK_MAP(work, search_coarsely, strides, bounds, offsets, rows, base + 1);
+    WORK_MAP(work, search_finely, (count + SEARCH_TILE - 1) / SEARCH_TILE, row, bounds, offsets,
+             count, base + 1, base - 1);
+    work_drop(work, bounds.array);
+    return row;
 }
 
 Indices offsets_of(Work *work, Indices row, int64_t rows, int64_t count, int64_t base, bool wide) {
-    return positions_in(work, row, count, base, rows + 1, 0, wide);
+    Indices offsets = work_indices(work, rows + 1, wide);
+    WORK_MAP(work, mark_offsets, rows / SEARCH_STRIDE + count / OFFSETS_TILE + 1, offsets, row,
+             rows, count, base);
+    return offsets;
 }
 
 Indices indices_from(Indices indices, int64_t first) {

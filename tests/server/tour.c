@@ -28,12 +28,16 @@ static void assert_each_option(Random *random, const Operand *a, const Operand *
 
 static const struct {
     sp_type type;
-    int64_t cols;
-} stops[] = {{SP_F32, POWER(17)}, {SP_F64, POWER(26)}, {SP_C128, POWER(21)}, {SP_F16, POWER(40)}};
+    int64_t cols; // 0 for twin rows
+} stops[] = {{SP_F32, POWER(17)},
+             {SP_F64, POWER(26)},
+             {SP_C128, POWER(21)},
+             {SP_F16, POWER(40)},
+             {SP_F64, 0}};
 
 START_TEST(sparse_products) {
     sp_type type = stops[_i].type;
-    Factors factors = sampler_factors(type, stops[_i].cols);
+    Factors factors = stops[_i].cols ? sampler_factors(type, stops[_i].cols) : twin_factors(type);
     randomize_whole(&factors.random, &factors.a, type, 3);
     randomize_whole(&factors.random, &factors.b, type, 3);
     Operand a = csr_operand(&factors.a, type), b = csr_operand(&factors.b, type);

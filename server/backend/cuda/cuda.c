@@ -41,6 +41,7 @@ static sp_status read_limits(Stream *stream, int device, Error *error) {
                                          cudaDevAttrMaxSharedMemoryPerMultiprocessor, device));
     record(error, cudaDeviceGetAttribute(&stream->shared_per_block,
                                          cudaDevAttrMaxSharedMemoryPerBlockOptin, device));
+    record(error, cudaDeviceGetAttribute(&stream->cache_bytes, cudaDevAttrL2CacheSize, device));
     stream->overlaps_kernels = major >= HOPPER_MAJOR;
     return error->status;
 }

@@ -29,7 +29,8 @@ struct Stream {
 
     int multiprocessors;
     int shared_per_multiprocessor, shared_per_block; // bytes
-    bool overlaps_kernels;                           // has programmatic dependent launch
+    int cache_bytes;
+    bool overlaps_kernels; // has programmatic dependent launch
 };
 
 // Records a failure in the task, and gives true on success.

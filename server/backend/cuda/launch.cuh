@@ -29,9 +29,6 @@ void launch(Task *task, void (*kernel)(Parameters...), Grid grid, Arguments... a
     if (grid.shared_bytes + STATIC_SHARED_BYTES > DEFAULT_SHARED_BYTES)
         cuda_check(task, cudaFuncSetAttribute(kernel, cudaFuncAttributeMaxDynamicSharedMemorySize,
                                               stream->shared_per_block - STATIC_SHARED_BYTES));
-    static const char *carve = getenv("K_CARVE"); // KNOB
-    if (carve)
-        cudaFuncSetAttribute(kernel, cudaFuncAttributePreferredSharedMemoryCarveout, atoi(carve));
     cudaLaunchAttribute overlap = {};
     overlap.id = cudaLaunchAttributeProgrammaticStreamSerialization;
     overlap.val.programmaticStreamSerializationAllowed = 1;

@@ -1,16 +1,9 @@
-// Counters that kernels add to and the host then reads, with one launch and no copy or memset.
-#include "server/backend/cuda/launch.cuh"
+#include "server/backend/cuda/tally.cuh"
 
 namespace {
 
-__global__ void post_tally(unsigned long long *tally, Mailbox *mailbox,
-                           unsigned long long sequence) {
-    mailbox->tally[threadIdx.x] = tally[threadIdx.x];
-    tally[threadIdx.x] = 0;
-    __threadfence_system();
-    __syncthreads();
-    if (threadIdx.x == 0)
-        mailbox->sequence = sequence;
+__global__ void post_tally(const Post post) {
+    post.send();
 }
 
 } // namespace
@@ -21,7 +14,8 @@ void cuda_post_tally(Task *task) {
     Error error;
     error_clear(&error);
     Task posting = {stream, &error};
-    launch(&posting, post_tally, {1, TALLY_WORDS}, stream->tally, stream->mailbox, ++stream->posts);
+    launch(&posting, post_tally, {1, TALLY_WORDS},
+           Post{stream->tally, stream->mailbox, ++stream->posts});
     if (error.status)
         error_set(task->error, error.status, "%s", error.message);
 }

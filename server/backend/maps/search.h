@@ -44,6 +44,61 @@ PORTABLE void search_finely(const struct search_finely *m, int64_t tile) {
             index_put(m->to, begin + i, found[i]);
 }
 
+// Offsets from each entry's row, in one pass. The first items are strides of rows, and each fills
+// its own if no entry is in it. The rest are tiles of entries, and each entry starts the rows since
+// the entry before it, but for those strides. One more entry stands in the row past the last.
+enum { OFFSETS_TILE = 8 };
+
+struct mark_offsets {
+    Indices offsets, row;
+    int64_t rows, count, base;
+};
+
+PORTABLE void mark_empty_stride(const struct mark_offsets *m, int64_t first) {
+    int64_t k = index_search(m->row, 0, m->count, first + m->base);
+    if (k == m->count || index_get(m->row, k) - m->base >= first + SEARCH_STRIDE)
+        for (int64_t row = first; row < first + SEARCH_STRIDE; row++)
+            index_put(m->offsets, row, k);
+}
+
+PORTABLE void mark_rows_after(const struct mark_offsets *m, int64_t before, int64_t own,
+                              int64_t k) {
+    for (uint64_t row = before + 1; (int64_t)row <= own; row++) {
+        if (row % SEARCH_STRIDE == 0)
+            row = (uint64_t)own / SEARCH_STRIDE * SEARCH_STRIDE;
+        index_put(m->offsets, (int64_t)row, k);
+    }
+}
+
+PORTABLE void mark_offsets(const struct mark_offsets *m, int64_t item) {
+    int64_t begin = (item - m->rows / SEARCH_STRIDE) * OFFSETS_TILE;
+    if (begin < 0) {
+        mark_empty_stride(m, item * SEARCH_STRIDE);
+        return;
+    }
+    int64_t before = begin ? index_get(m->row, begin - 1) - m->base : -1;
+#ifdef __CUDA_ARCH__
+    if (!m->row.wide && !m->offsets.wide && begin + OFFSETS_TILE <= m->count) { // in two loads
+        int4 low = ((const int4 *)m->row.data)[begin / 4],
+             high = ((const int4 *)m->row.data)[begin / 4 + 1];
+        int rows[] = {
+            (int)(before + m->base), low.x, low.y, low.z, low.w, high.x, high.y, high.z, high.w};
+#pragma unroll
+        for (int i = 0; i < OFFSETS_TILE; i++)
+            if (rows[i + 1] - 1 == rows[i])
+                ((int *)m->offsets.data - m->base)[rows[i + 1]] = (int)begin + i;
+            else if (rows[i + 1] != rows[i])
+                mark_rows_after(m, rows[i] - m->base, rows[i + 1] - m->base, begin + i);
+        return;
+    }
+#endif
+    for (int64_t k = begin; k < begin + OFFSETS_TILE && k <= m->count; k++) {
+        int64_t own = k < m->count ? index_get(m->row, k) - m->base : m->rows;
+        mark_rows_after(m, before, own, k);
+        before = own;
+    }
+}
+
 // The first position in a row whose column is at least `col`.
 PORTABLE int64_t csr_search(const Csr *csr, int64_t row, int64_t col) {
     return index_search(csr->indices, index_get(csr->offsets, row),

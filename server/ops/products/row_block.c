@@ -30,7 +30,7 @@ static void scale(Work *work, const Csr *c, Number alpha) {
 }
 
 static void fill_entries(Work *work, const RowBlock *block, const Csr *c, bool has_indices) {
-    if (!work_failed(work) && c->nnz)
+    if (!work_failed(work))
         work->backend->sparse->fill(&work->task, &block->terms.factors, c, has_indices);
     if (block->terms.old_columns.data)
         WORK_MAP(work, copy_indices, c->nnz, .to = c->indices, .from = block->terms.old_columns,
@@ -61,7 +61,6 @@ Matrix *row_block_multiply(Work *work, const RowBlock *block) {
     } else {
         csr_allocate(work, &c);
         fill_entries(work, block, &c, false);
-        WORK_MAP(work, copy_indices, c.rows + 1, .to = c.offsets, .from = block->starts);
     }
     Matrix *matrix = csr_matrix(work, c);
     if (!matrix)

@@ -33,9 +33,26 @@ START_TEST(complex_sweep) {
 }
 END_TEST
 
+// A GPU takes these rows out of order: they are many and scattered, and B is larger than its cache.
+START_TEST(scattered_rows_of_a_large_factor) {
+    enum { ROWS = 70000, INNER = 450000, COLS = 1 << 20, LENGTH = 10 };
+    Factors factors = factors_new(1, SP_F64, COLS);
+    factors.a.cols = INNER;
+    for (int row = 0; row < ROWS; row++)
+        add_random_row(&factors.random, &factors.a, LENGTH, 0, INNER);
+    for (int row = 0; row < INNER; row++)
+        add_random_row(&factors.random, &factors.b, LENGTH, 0, COLS);
+    Reference expected = reference_product(&factors.a, &factors.b);
+    assert_product_in(SP_F64, &factors, &expected);
+    reference_free(&expected);
+    factors_free(&factors);
+}
+END_TEST
+
 Suite *make_suite(void) {
     Suite *suite = server_suite("kernels", NULL);
     tcase_add_loop_test(server_case(suite, "real"), real_sweep, 0, SWEEP_COUNT);
     tcase_add_loop_test(server_case(suite, "complex"), complex_sweep, 0, SWEEP_COUNT);
+    tcase_add_test(server_case(suite, "scattered"), scattered_rows_of_a_large_factor);
     return suite;
 }

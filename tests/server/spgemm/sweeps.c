@@ -82,6 +82,43 @@ static void add_many_alike(Factors *factors) {
         factors_add_row(factors, (RowKind){4, 300, 280, 1, spans[row % COUNT_OF(spans)], 0});
 }
 
+// Up to seven rows of B in a run share a pattern, as in finite elements. Now and then one differs
+// in its last column alone.
+static void add_twins_to_b(Factors *factors, int64_t rows) {
+    Random *random = &factors->random;
+    Reference *b = &factors->b;
+    for (int64_t end = b->rows + rows; b->rows < end;) {
+        int64_t length = random_size(random, 200) - 1, step = random_size(random, 5);
+        int64_t first = random_below(random, b->cols - 1 - length * step);
+        for (int64_t twins = 1 + random_below(random, 7); twins; twins--, b->rows++)
+            for (int64_t i = 0; i < length; i++) {
+                bool differs = i == length - 1 && random_below(random, 8) == 0;
+                reference_add(b, b->rows, first + i * step + differs,
+                              random_value(random, factors->type));
+            }
+    }
+    factors->a.cols = b->rows;
+}
+
+// A's rows take stretches of those, with gaps, and each goes on where the one before ended.
+static void add_twins(Factors *factors, int64_t rows) {
+    Random *random = &factors->random;
+    Reference *a = &factors->a;
+    int64_t first = factors->b.rows, col = first;
+    add_twins_to_b(factors, 3 * rows);
+    for (int64_t end = a->rows + rows; a->rows < end; a->rows++) {
+        col = col < a->cols ? col : first;
+        for (int64_t left = 3 + random_size(random, 150); left && col < a->cols; left--) {
+            reference_add(a, a->rows, col, random_value(random, factors->type));
+            col += 1 + (random_below(random, 6) == 0);
+        }
+    }
+}
+
+static void add_many_twins(Factors *factors) {
+    add_twins(factors, 200);
+}
+
 static void add_mixture(Factors *factors) {
     factors_add_mixture(factors, MIN(60000, 500 * factors->b.cols));
 }
@@ -97,6 +134,8 @@ static const struct {
     {add_rows_by_span, POWER(26)},
     {add_long_rows, POWER(26)},
     {add_many_alike, POWER(26)},
+    {add_many_twins, 1500},
+    {add_many_twins, POWER(16)},
     {add_mixture, 1},
     {add_mixture, 33},
     {add_mixture, 5000},
@@ -116,6 +155,13 @@ Factors sweep_factors(int sweep, sp_type type, bool meets_diagonal) {
     Factors factors = factors_new(sweep, type, sweeps[sweep].cols);
     factors.meets_diagonal = meets_diagonal;
     sweeps[sweep].add_rows(&factors);
+    factors_finish(&factors);
+    return factors;
+}
+
+Factors twin_factors(sp_type type) {
+    Factors factors = factors_new(type, type, 1500);
+    add_twins(&factors, 20);
     factors_finish(&factors);
     return factors;
 }

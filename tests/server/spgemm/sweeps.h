@@ -4,7 +4,7 @@
 
 #include "tests/server/spgemm/rows.h"
 
-enum { SWEEP_COUNT = 18 };
+enum { SWEEP_COUNT = 20 };
 
 // Together the sweeps meet both sides of every boundary between paths. The seed is the number.
 Factors sweep_factors(int sweep, sp_type type, bool meets_diagonal);
@@ -14,5 +14,8 @@ Factors sampler_factors(sp_type type, int64_t cols);
 
 // The next number that is 2^k or 3 * 2^k, or a neighbour of one.
 int64_t next_edge(int64_t n);
+
+// A few rows that select runs of rows of B with one pattern.
+Factors twin_factors(sp_type type);
 
 #endif

@@ -75,6 +75,11 @@ void cpu_spgemm_fill(Task *task, const Spgemm *product, const Csr *c, bool has_i
     memcpy(&counted, &product->plan, sizeof counted);
     Csr result = *c;
     result.offsets = (Indices){.data = counted.starts, .wide = true};
+    if (c->offsets.data && !has_indices)
+        cpu_map(task, MAP_copy_indices, c->rows + 1,
+                &(struct copy_indices){.to = c->offsets, .from = result.offsets});
+    if (!c->nnz)
+        return;
     if (!has_indices) {
         compute_rows(task, product, counted, &result);
     } else if (!rows_on_pattern(task, product, counted.products, &result, NULL)) {

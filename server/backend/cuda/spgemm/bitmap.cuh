@@ -27,12 +27,13 @@ constexpr __host__ __device__ unsigned tops_for(unsigned span) {
 }
 
 // Whether the bitmap should simply cover the span.
-DEVICE bool counts_directly(const RowPlan &row, const Limits &limits) {
-    return row.span / limits.direct_count <= row.words;
+DEVICE bool counts_directly(const RowPlan &row) {
+    constexpr unsigned MOST_SPAN_PER_WORD = 12;
+    return row.span / MOST_SPAN_PER_WORD <= row.words;
 }
 
-DEVICE bool fills_directly(const RowPlan &row, const Limits &limits) {
-    return row.span / limits.direct_fill <= row.words + 32;
+DEVICE bool fills_directly(const RowPlan &row) {
+    return row.span / 2 <= row.words + WARP;
 }
 
 template <typename T, typename Count> DEVICE void block_clear(T *array, Count count) {

@@ -10,8 +10,8 @@ template <typename Index, typename Use>
 DEVICE void for_each_word(const Plan<Index> &plan, Extent<Index> a_row, unsigned first_word,
                           Use use) {
     spread(
-        a_row, [&](Index k) { return plan.b_word_extent(k); }, [](Index) { return NoScale{}; },
-        [&](Index at) { return plan.b_word(at); }, [](Word &) {},
+        a_row, [&](Index k) { return plan.b_word_extent(a_row, k); },
+        [](Index) { return NoScale{}; }, [&](Index at) { return plan.b_word(at); }, [](Word &) {},
         [&](Word word, NoScale) {
             use(Word{word.index - first_word, word.mask});
         });
@@ -107,7 +107,7 @@ DEVICE Found<Index> count_in_two_levels(const Plan<Index> &plan, Extent<Index> a
 // `count` is read from the tally if it is 0: the host does not wait to learn how many were demoted.
 template <typename Index, bool GENERAL>
 __global__ void __maxnreg__(GENERAL ? 64 : 48)
-    count_by_bitmap(const Plan<Index> plan, const Limits limits, int bin, Index count, Pool pool) {
+    count_by_bitmap(const Plan<Index> plan, int bin, Index count, Pool pool) {
     Overlapping overlapping;
     char *memory = pool.begin<GENERAL>(spread_bytes(blockDim.x, sizeof(Index), 0));
     count = count ? count : Index(plan.tally->rows[bin]);
@@ -116,8 +116,7 @@ __global__ void __maxnreg__(GENERAL ? 64 : 48)
         Extent<Index> a_row = plan.a_row(row);
         RowPlan row_plan = plan.row_plans[row];
         Found<Index> found;
-        if (!GENERAL && counts_directly(row_plan, limits) &&
-            row_plan.span <= pool.bytes / sizeof(unsigned))
+        if (!GENERAL && counts_directly(row_plan) && row_plan.span <= pool.bytes / sizeof(unsigned))
             found = count_directly(plan, a_row, row_plan, reinterpret_cast<unsigned *>(memory));
         else
             found =

@@ -92,38 +92,73 @@ template <typename Index> class PlaceMap {
     }
 };
 
-enum Residence { ALL_SHARED, SUMS_GLOBAL, ALL_GLOBAL };
+// A whole row or a window of one in shared memory, or a whole row in global memory.
+enum Residence { SHARED_ROW, SHARED_WINDOW, GLOBAL_ROW };
+
+// What a block computes: some words of a row, and where their entries go.
+template <typename Index> struct Stretch {
+    Extent<Index> a_row;
+    RowPlan row_plan;
+    int64_t out;
+    Index entries;
+
+    DEVICE Stretch(const Plan<Index> &plan, Index row)
+        : a_row(plan.a_row(row)), row_plan(plan.row_plans[row]), out(plan.starts[row]),
+          entries(Index(plan.starts[row + 1] - out)) {
+    }
+
+    DEVICE static Stretch of_window(const Plan<Index> &plan, Window window) {
+        Stretch stretch(plan, window.row);
+        RowPlan &part = stretch.row_plan;
+        part.saved += window.first_word;
+        part.words = window.end_word - window.first_word;
+        part.first_word = plan.saved[part.saved].index;
+        part.span = plan.saved[part.saved + part.words - 1].index - part.first_word + 1;
+        stretch.out += window.first_place;
+        stretch.entries = window.end_place - window.first_place;
+        return stretch;
+    }
+};
 
 template <typename T, typename Index, Residence WHERE>
-__global__ void __maxnreg__(WHERE == ALL_SHARED && sizeof(T) <= 8 ? 48 : 64)
+__global__ void __maxnreg__(WHERE != GLOBAL_ROW && sizeof(T) <= 8 ? 48 : 64)
     fill_by_bitmap(const Plan<Index> plan, const Operands<T> operands, int bin, Index count,
                    Pool pool, bool in_order) {
     struct Entry {
         Index col; // and then its place
         T value;
     };
+    constexpr bool IS_SHARED = WHERE != GLOBAL_ROW;
     Overlapping overlapping;
-    char *memory =
-        pool.begin<WHERE == ALL_GLOBAL>(spread_bytes(blockDim.x, sizeof(Index), sizeof(T)));
+    char *memory = pool.begin<!IS_SHARED>(spread_bytes(blockDim.x, sizeof(Index), sizeof(T)));
     for (Index item = blockIdx.x; item < count; item += gridDim.x) {
-        Index row = plan.list(bin)[item];
-        Extent<Index> a_row = plan.a_row(row);
-        RowPlan row_plan = plan.row_plans[row];
-        int64_t out = plan.starts[row];
-        Index entries = Index(plan.starts[row + 1] - out);
+        const Stretch<Index> stretch = WHERE == SHARED_WINDOW
+                                           ? Stretch<Index>::of_window(plan, plan.windows[item])
+                                           : Stretch<Index>(plan, plan.list(bin)[item]);
+        const auto &a_row = stretch.a_row;
+        const RowPlan &row_plan = stretch.row_plan;
+        const int64_t out = stretch.out;
+        const Index entries = stretch.entries;
+        auto list_of = [&](Index k) {
+            return WHERE != SHARED_WINDOW
+                       ? plan.b_entries(k)
+                       : clip<Index>(plan.b_cols, plan.b_entries(k),
+                                     row_plan.first_word * WORD_BITS,
+                                     (row_plan.first_word + row_plan.span) * WORD_BITS);
+        };
 
-        size_t sum_bytes = WHERE == ALL_SHARED ? entries * sizeof(T) : 0;
-        bool direct = WHERE != ALL_GLOBAL &&
-                      PlaceMap<Index>::bytes(row_plan.span, 0, true) + sum_bytes <= pool.bytes;
+        size_t sum_bytes = IS_SHARED ? entries * sizeof(T) : 0;
+        bool direct =
+            IS_SHARED && PlaceMap<Index>::bytes(row_plan.span, 0, true) + sum_bytes <= pool.bytes;
         PlaceMap<Index> map(memory, row_plan, direct);
         T *sums =
-            WHERE == ALL_SHARED
+            IS_SHARED
                 ? reinterpret_cast<T *>(memory + map.bytes(row_plan.span, row_plan.words, direct))
                 : operands.c_values + out;
         // These are on their way while the map is built.
         bool has_list = threadIdx.x < a_row.length;
         Index first_k = a_row.begin + threadIdx.x;
-        Extent<Index> first_list = has_list ? plan.b_entries(first_k) : Extent<Index>{};
+        Extent<Index> first_list = has_list ? list_of(first_k) : Extent<Index>{};
         T first_scale = has_list ? operands.a[first_k] : T{};
         map.build(plan.saved + row_plan.saved, row_plan.words, operands, out);
         block_clear(sums, entries);
@@ -132,14 +167,14 @@ __global__ void __maxnreg__(WHERE == ALL_SHARED && sizeof(T) <= 8 ? 48 : 64)
             add_in_order(
                 plan, operands, a_row, row_plan, [&](Index col) { return map.place_of(col); },
                 [&](Index place, T term) {
-                    if constexpr (WHERE == ALL_SHARED)
+                    if constexpr (IS_SHARED)
                         sums[place] = sums[place] + term;
                     else // this does not wait for memory
                         add_atomically(sums + place, term);
                 });
         else
             spread(
-                a_row, [&](Index k) { return k == first_k ? first_list : plan.b_entries(k); },
+                a_row, [&](Index k) { return k == first_k ? first_list : list_of(k); },
                 [&](Index k) { return k == first_k ? first_scale : operands.a[k]; },
                 [&](Index at) {
                     return Entry{__ldg(plan.b_cols + at), operands.b[at]};
@@ -148,10 +183,10 @@ __global__ void __maxnreg__(WHERE == ALL_SHARED && sizeof(T) <= 8 ? 48 : 64)
                 [&](Entry entry, T scale) {
                     add_atomically(sums + entry.col, scale * entry.value);
                 });
-        if constexpr (WHERE == ALL_SHARED) {
+        if constexpr (IS_SHARED) {
             for (Index i = threadIdx.x; i < entries; i += blockDim.x)
                 store_streaming(operands.c_values + out + i, sums[i]);
-            return; // a block for each row
+            return; // a block for each
         }
     }
 }

@@ -3,17 +3,21 @@
 #include <algorithm>
 #include <string.h>
 
-#include "server/backend/cuda/spgemm/classify.cuh"
+#include "server/backend/cuda/spgemm/bitmap_count.cuh"
+#include "server/backend/cuda/spgemm/classify_count.cuh"
+#include "server/backend/cuda/spgemm/classify_fill.cuh"
+#include "server/backend/cuda/spgemm/cluster.cuh"
+#include "server/backend/cuda/spgemm/hash_count.cuh"
 
 namespace spgemm {
 namespace {
 
-constexpr int PACK_BLOCKS =
-    32; // for each multiprocessor: several waves, since rows differ in length
+// For each multiprocessor: several waves, since rows differ in length.
+constexpr int PACK_BLOCKS = 32;
 
 Limits limits_for(const Stream *stream, const Csr &a) {
-    constexpr int RESERVED_BYTES =
-        1024 + STATIC_SHARED_BYTES / 2; // for each block, beside its dynamic memory
+    // For each block, beside its dynamic memory.
+    constexpr int RESERVED_BYTES = 1024 + STATIC_SHARED_BYTES / 2;
     constexpr struct {
         unsigned threads, resident;
     } CLASSES[BLOCK_CLASSES] = {{64, 20}, {128, 10}, {256, 5}, {384, 3}, {640, 2}, {1024, 1}};
@@ -22,32 +26,34 @@ Limits limits_for(const Stream *stream, const Csr &a) {
         int bytes = std::min<int>(stream->shared_per_multiprocessor / CLASSES[size].resident -
                                       RESERVED_BYTES,
                                   stream->shared_per_block - STATIC_SHARED_BYTES);
-        limits.block[size] = {std::min(1024u, CLASSES[size].threads << knob("K_THREADS", 0)),
-                              unsigned(bytes) / 128 * 128};
+        limits.block[size] = {CLASSES[size].threads, unsigned(bytes) / 128 * 128};
     }
-    limits.warp_steps = unsigned(
-        std::clamp<int64_t>(a.nnz / (16 * stream->multiprocessors), knob("K_STEPS", 256), 1024));
-    limits.work_per_thread = knob("K_WORK", 64);
-    limits.direct_count = knob("K_DCOUNT", 12);
-    limits.direct_fill = knob("K_DFILL", 2);
-    limits.spill_from = knob("K_SPILL", 1 << 30);
-    limits.guess = knob("K_GUESS", 0);
-    limits.merge_products = knob("K_MERGE", 48);
-    limits.block_classes = knob("K_BCLASS", 63);
-    limits.hash_classes = knob("K_HCLASS", 15);
-    limits.precheck = knob("K_PRE", 0);
+    int64_t share = a.nnz / stream->multiprocessors;
+    limits.warp_steps = unsigned(std::clamp<int64_t>(share / 16, knob("K_STEPS", 96), 1024));
+    limits.long_row = unsigned(std::clamp<int64_t>(share / 64, 4 * WARP, INT32_MAX));
+    limits.merge_products = share < knob("K_SMALL", 8192) ? knob("K_MERGE", 24) : 48;
+    limits.work_per_thread = share < knob("K_SMALL", 8192) ? knob("K_WORK", 24) : 64;
+    limits.hash_depth = 1;
+    limits.fill_classes = knob("K_FCLASS", 63);
+    limits.window_class = knob("K_WCLASS", 4);
     return limits;
 }
 
-Grid looping_grid(const Task *task, int64_t rows, int blocks_each) {
-    return {std::min<int64_t>(divide_up(rows, GROUPS_PER_BLOCK),
+Grid looping_grid(const Task *task, int64_t rows, unsigned rows_per_block, int blocks_each) {
+    return {std::min<int64_t>(divide_up(rows, rows_per_block),
                               task->stream->multiprocessors * blocks_each),
             CLASSIFY_THREADS};
 }
 
-Tally collect(Task *task) {
-    cuda_post_tally(task);
+Tally await_tally(Task *task) {
     return *static_cast<const Tally *>(cuda_await_tally(task));
+}
+
+template <typename Index> Tally measure_rows(Task *task, const Counted<Index> &counted) {
+    launch_and_post(task, measure<Index>,
+                    looping_grid(task, counted.plan.rows, GROUP, MEASURE_RESIDENT), counted.plan,
+                    counted.limits);
+    return await_tally(task);
 }
 
 template <typename Index> Plan<Index> new_plan(Task *task, const Spgemm *product) {
@@ -64,8 +70,15 @@ template <typename Index> Plan<Index> new_plan(Task *task, const Spgemm *product
     return plan;
 }
 
+// Words that are nearly as many as the columns are only more bytes to read.
+bool is_scattered(const Tally &tally) {
+    return tally.words > tally.products / 4 * 3;
+}
+
 // Chooses each row's path, and counts the merged rows.
-Tally classify(Task *task, const Spgemm *product, Plan<unsigned> &plan, const Limits &limits) {
+Tally classify(Task *task, const Spgemm *product, Counted<unsigned> &counted) {
+    Plan<unsigned> &plan = counted.plan;
+    Limits &limits = counted.limits;
     launch(task, triage, {plan.rows / CLASSIFY_THREADS + 1, CLASSIFY_THREADS}, plan, limits);
     size_t packed_bytes = product->b.nnz * sizeof(Word) +
                           plan.b_rows * (sizeof *plan.b_word_extents + sizeof *plan.b_shapes);
@@ -73,23 +86,28 @@ Tally classify(Task *task, const Spgemm *product, Plan<unsigned> &plan, const Li
         plan.b_words = take_scratch<Word>(task, product->b.nnz);
         plan.b_word_extents = take_scratch<Extent<unsigned>>(task, plan.b_rows);
         plan.b_shapes = take_scratch<Shape<unsigned>>(task, plan.b_rows);
-        launch(task, pack_b, looping_grid(task, plan.b_rows, PACK_BLOCKS), plan);
+        plan.b_twins = take_for_plan<bool>(task, plan.b_rows);
+        launch(task, pack_b, looping_grid(task, plan.b_rows, GROUPS_PER_BLOCK, PACK_BLOCKS), plan);
     }
-    launch(task, measure<unsigned>, looping_grid(task, plan.rows, MEASURE_RESIDENT), plan, limits);
-    Tally tally = collect(task);
-    // Words that are nearly as many as the columns are only more bytes to read.
-    if (!is_worth_packing(plan, tally.heavy_entries) ||
-        tally.words * 100 > tally.products * knob("K_UNPACK", 75))
+    Tally tally = measure_rows(task, counted);
+    if (!is_worth_packing(plan, tally.heavy_entries) || is_scattered(tally))
         plan.b_words = nullptr;
+    if (tally.twin_entries > uint64_t(product->b.nnz) * knob("K_TWINS", 40) / 100)
+        limits.hash_depth = TWIN_DEPTH;
+    else
+        plan.b_twins = nullptr;
+    limits.window_products = unsigned(
+        std::clamp<uint64_t>(tally.products / task->stream->multiprocessors / knob("K_WSHARE", 4),
+                             knob("K_WLEAST", 16384), INT32_MAX));
     return tally;
 }
 
-Tally classify(Task *task, const Spgemm *, Plan<uint64_t> &plan, const Limits &limits) {
+Tally classify(Task *task, const Spgemm *, Counted<uint64_t> &counted) {
+    const Plan<uint64_t> &plan = counted.plan;
     if (plan.counts)
         cuda_check(task, cudaMemsetAsync(plan.counts, 0, (plan.rows + 1) * sizeof *plan.counts,
                                          task->stream->cuda));
-    launch(task, measure<uint64_t>, looping_grid(task, plan.rows, MEASURE_RESIDENT), plan, limits);
-    return collect(task);
+    return measure_rows(task, counted);
 }
 
 size_t top_bytes(const Spgemm *product) {
@@ -104,8 +122,7 @@ void count_general_rows(Task *task, const Spgemm *product, const Counted<Index> 
         return;
     Pool pool = {top_bytes(product)};
     Grid grid = general_grid(task, rows, pool, product->room, sizeof(Index), 0);
-    launch(task, count_by_bitmap<Index, true>, grid, counted.plan, counted.limits, bin, count,
-           pool);
+    launch(task, count_by_bitmap<Index, true>, grid, counted.plan, bin, count, pool);
 }
 
 Pool shared_pool(BlockClass block) {
@@ -122,7 +139,7 @@ void count_demoted_rows(Task *task, const Spgemm *product, const Counted<unsigne
                           (task->stream->shared_per_multiprocessor / block.shared_bytes));
             return launch(task, count_by_bitmap<unsigned, false>,
                           {blocks, int(block.threads), block.shared_bytes}, counted.plan,
-                          counted.limits, BIN_DEMOTED, 0u, shared_pool(block));
+                          BIN_DEMOTED, 0u, shared_pool(block));
         }
     count_general_rows(task, product, counted, BIN_DEMOTED, most, 0u);
 }
@@ -131,57 +148,85 @@ void count_demoted_rows(Task *task, const Spgemm *product, const Counted<unsigne
 void count_tuned_rows(Task *task, const Spgemm *product, const Counted<unsigned> &counted,
                       const Tally &tally) {
     const Plan<unsigned> &plan = counted.plan;
+    if (is_scattered(tally) && knob("K_CLUSTER", 3) & 1)
+        cluster_rows(task, product, plan, BIN_HASH, tally.rows[BIN_HASH]);
     SideBySide side_by_side(task);
     for (int size = BLOCK_CLASSES - 1; size >= 0; size--) {
         BlockClass block = counted.limits.block[size];
         unsigned rows = unsigned(tally.rows[BIN_BLOCK + size]);
         side_by_side(count_by_bitmap<unsigned, false>,
-                     {rows, int(block.threads), block.shared_bytes}, plan, counted.limits,
-                     BIN_BLOCK + size, rows, shared_pool(block));
+                     {rows, int(block.threads), block.shared_bytes}, plan, BIN_BLOCK + size, rows,
+                     shared_pool(block));
     }
     WarpRows hashed(task, plan.list(BIN_HASH), tally.rows[BIN_HASH]),
         sorted(task, plan.list(BIN_SORT), tally.rows[BIN_SORT]);
-    side_by_side(count_by_hashing, hashed.grid(), plan, hashed, counted.limits.precheck);
+    side_by_side(count_by_hashing, hashed.grid(), plan, hashed);
     side_by_side(count_by_sorting, sorted.grid(), plan, sorted);
     if (tally.guesses)
         count_demoted_rows(task, product, counted, hashed.count);
 }
 
+// Gives the tally of fill's bins, if there are any rows to list.
+template <typename Index>
+Tally find_places(Task *task, const Counted<Index> &counted, unsigned value_bytes, bool lists) {
+    const Plan<Index> &plan = counted.plan;
+    Index tiles = divide_up(plan.rows / CLASSIFY_THREADS + 1, Runs<Index>::MOST);
+    Grid grid = {int64_t(plan.rows / (tiles * CLASSIFY_THREADS) + 1), CLASSIFY_THREADS};
+    Runs<Index> runs = {tiles * CLASSIFY_THREADS,
+                        take_scratch<unsigned long long>(task, grid.blocks)};
+    if (lists)
+        launch_and_post(task, classify_for_fill<Index>, grid, plan, counted.limits, value_bytes,
+                        runs);
+    else
+        launch(task, classify_for_fill<Index>, grid, plan, counted.limits, value_bytes, runs,
+               Post{});
+    // This runs while the host learns the total and allocates C.
+    launch(task, find_starts<Index>, grid, plan, runs);
+    return lists ? await_tally(task) : Tally{};
+}
+
+void arrange_tuned_rows(Task *task, const Spgemm *product, Counted<unsigned> &counted,
+                        unsigned value_bytes, bool are_scattered) {
+    const Tally &tally = counted.tally;
+    if (tally.windows && !task->error->status)
+        counted.plan.windows = take_for_plan<Window>(task, tally.windows);
+    launch(task, cut_windows, {int64_t(tally.rows[BIN_SPLIT]), CLASSIFY_THREADS}, counted.plan,
+           counted.limits, value_bytes, tally.windows);
+    for (int bin = BIN_HASH;
+         bin < BIN_HASH + HASH_CLASSES && are_scattered && knob("K_CLUSTER", 3) & 2; bin++)
+        cluster_rows(task, product, counted.plan, bin, tally.rows[bin]);
+}
+
 template <typename Index> int64_t count(Task *task, Spgemm *product, Indices *starts) {
-    constexpr bool IS_WIDE = sizeof(Index) > sizeof(unsigned);
     Counted<Index> counted = {new_plan<Index>(task, product), limits_for(task->stream, product->a)};
     Plan<Index> &plan = counted.plan;
-    Tally tally = classify(task, product, plan, counted.limits);
-    Index heavy_rows = IS_WIDE ? plan.rows : Index(tally.rows[BIN_HEAVY]);
+    Tally tally = classify(task, product, counted);
+    Index heavy_rows =
+        is_wide<Index>() ? plan.rows : Index(tally.rows[BIN_HEAVY] + tally.rows[BIN_LONG]);
     counted.sort_list = plan.list(BIN_SORT);
     counted.sort_rows = Index(tally.rows[BIN_SORT]);
     counted.merge_rows = plan.rows - counted.sort_rows - heavy_rows;
-    counted.merge_entries = tally.sum[SUM_ENTRIES];
+    counted.merge_entries = tally.entries;
 
     bool has_more = counted.merge_rows < plan.rows && !task->error->status;
     if (has_more) {
-        plan.saved = take_for_plan<Word>(task, tally.sum[SUM_SAVED_WORDS]);
+        plan.saved = take_for_plan<Word>(task, tally.saved_words);
         count_general_rows(task, product, counted, BIN_GENERAL, Index(tally.rows[BIN_GENERAL]),
                            Index(tally.rows[BIN_GENERAL]));
-        if constexpr (!IS_WIDE)
+        if constexpr (!is_wide<Index>())
             count_tuned_rows(task, product, counted, tally);
         plan.lists = take_for_plan<Index>(task, size_t(BIN_COUNT) * heavy_rows);
         plan.list_stride = heavy_rows;
-        launch(task, classify_for_fill<Index>,
-               {int64_t(divide_up(plan.rows, CLASSIFY_THREADS)), CLASSIFY_THREADS}, plan,
-               counted.limits, unsigned(sp_type_size(product->a.values.type)));
-        cuda_post_tally(task);
     }
-    // The scan runs while the host learns the total and allocates C.
-    if (!task->error->status)
-        cuda_scan(task, {plan.starts, true}, {plan.counts, IS_WIDE}, product->a.rows + 1);
-    if (has_more)
-        counted.tally = *static_cast<const Tally *>(cuda_await_tally(task));
+    unsigned value_bytes = unsigned(sp_type_size(product->a.values.type));
+    counted.tally = find_places(task, counted, value_bytes, has_more);
+    if constexpr (!is_wide<Index>())
+        arrange_tuned_rows(task, product, counted, value_bytes, is_scattered(tally));
 
     static_assert(sizeof counted <= sizeof product->plan);
     *starts = {plan.starts, true};
     memcpy(&product->plan, &counted, sizeof counted);
-    return counted.merge_entries + counted.tally.sum[SUM_ENTRIES];
+    return has_more ? counted.tally.entries : counted.merge_entries;
 }
 
 } // namespace

@@ -9,10 +9,11 @@ namespace spgemm {
 constexpr unsigned MERGE_MAX_LISTS = 8, MERGE_FEW_LISTS = 5;
 constexpr unsigned MERGE_THREADS = 128;
 
-// Calls term(list, position in B) for each product, and emit(n, column) after each column's.
-template <unsigned LISTS, typename Term, typename Emit>
-DEVICE unsigned merge_rows(const Plan<unsigned> &plan, Extent<unsigned> a_row, Term term,
-                           Emit emit) {
+// Calls reach(list, position in B) as a list's cursor comes to each entry, term(list) as it passes
+// that entry, and emit(n, column) after each column's terms.
+template <unsigned LISTS, typename Reach, typename Term, typename Emit>
+DEVICE unsigned merge_rows(const Plan<unsigned> &plan, Extent<unsigned> a_row, Reach reach,
+                           Term term, Emit emit) {
     unsigned at[LISTS], end[LISTS], head[LISTS];
 #pragma unroll
     for (unsigned i = 0; i < LISTS; i++) {
@@ -21,9 +22,16 @@ DEVICE unsigned merge_rows(const Plan<unsigned> &plan, Extent<unsigned> a_row, T
         at[i] = b_row.begin;
         end[i] = b_row.begin + b_row.length;
     }
+    auto load = [&](unsigned i) {
+        head[i] = NONE;
+        if (at[i] < end[i]) {
+            head[i] = __ldg(plan.b_cols + at[i]);
+            reach(i, at[i]++);
+        }
+    };
 #pragma unroll
     for (unsigned i = 0; i < LISTS; i++)
-        head[i] = at[i] < end[i] ? __ldg(plan.b_cols + at[i]) : NONE;
+        load(i);
 
     for (unsigned n = 0;; n++) {
         unsigned lowest = NONE;
@@ -33,12 +41,13 @@ DEVICE unsigned merge_rows(const Plan<unsigned> &plan, Extent<unsigned> a_row, T
         if (lowest == NONE)
             return n;
 #pragma unroll
-        for (unsigned i = 0; i < LISTS; i++) {
-            bool hit = head[i] == lowest;
-            term(i, at[i], hit);
-            if (hit)
-                head[i] = ++at[i] < end[i] ? __ldg(plan.b_cols + at[i]) : NONE;
-        }
+        for (unsigned i = 0; i < LISTS; i++)
+            if (head[i] == lowest)
+                term(i);
+#pragma unroll
+        for (unsigned i = 0; i < LISTS; i++)
+            if (head[i] == lowest)
+                load(i);
         emit(n, lowest);
     }
 }
@@ -56,7 +65,7 @@ DEVICE unsigned count_by_merging(const Plan<unsigned> &plan, Extent<unsigned> a_
     unsigned count = 0;
     with_list_count(a_row.length, [&](auto lists) {
         count = merge_rows<lists.value>(
-            plan, a_row, [](unsigned, unsigned, bool) {}, [](unsigned, unsigned) {});
+            plan, a_row, [](unsigned, unsigned) {}, [](unsigned) {}, [](unsigned, unsigned) {});
     });
     return count;
 }
@@ -67,8 +76,8 @@ template <typename T> constexpr size_t merge_shared_bytes(unsigned staged) {
 
 // Each warp stages the first `staged` entries of its rows in shared memory, to write them
 // coalesced.
-template <typename T, int RESIDENT = 1>
-__global__ void __launch_bounds__(MERGE_THREADS, RESIDENT)
+template <typename T>
+__global__ void __launch_bounds__(MERGE_THREADS)
     fill_by_merging(const Plan<unsigned> plan, const Operands<T> operands, unsigned staged) {
     Overlapping overlapping;
     T *all_sums = reinterpret_cast<T *>(dynamic_shared()), *sums = all_sums + warp_id() * staged;
@@ -88,27 +97,20 @@ __global__ void __launch_bounds__(MERGE_THREADS, RESIDENT)
     Deal deal(count);
     with_list_count(a_row.length, [&](auto lists) {
         constexpr unsigned LISTS = lists.value;
-        T scale[LISTS], factor[LISTS];
-        bool hits[LISTS];
+        T scale[LISTS], factor[LISTS] = {}, sum = {};
 #pragma unroll
         for (unsigned i = 0; i < LISTS; i++)
             scale[i] = i < a_row.length ? operands.a[a_row.begin + i] : T{};
-        auto load = [&](unsigned i, unsigned at, bool hit) {
-            hits[i] = hit;
-            factor[i] = hit ? operands.b[at] : T{};
-        };
-        merge_rows<LISTS>(plan, a_row, load, [&](unsigned n, unsigned col) {
-            T sum = {};
-#pragma unroll
-            for (unsigned i = 0; i < LISTS; i++)
-                if (hits[i])
-                    sum = sum + rounded_product(scale[i], factor[i]);
+        auto reach = [&](unsigned i, unsigned at) { factor[i] = operands.b[at]; };
+        auto term = [&](unsigned i) { sum = sum + rounded_product(scale[i], factor[i]); };
+        merge_rows<LISTS>(plan, a_row, reach, term, [&](unsigned n, unsigned col) {
             if (deal.start + n < staged) {
                 cols[deal.start + n] = col;
                 sums[deal.start + n] = sum;
             } else {
                 operands.put(out + n, col, sum);
             }
+            sum = {};
         });
     });
     __syncwarp();

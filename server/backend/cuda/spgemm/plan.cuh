@@ -23,6 +23,10 @@ inline int knob(const char *name, int fallback) { // KNOB
 
 constexpr unsigned WORD_BITS = 32, NONE = ~0u;
 
+template <typename Index> constexpr __host__ __device__ bool is_wide() {
+    return sizeof(Index) > sizeof(unsigned);
+}
+
 // Columns 32 * index + b, for each bit b of the mask.
 struct alignas(8) Word {
     unsigned index, mask;
@@ -50,6 +54,21 @@ template <typename Index> DEVICE Index lower_bound(const Index *cols, Index coun
 
 template <typename Index> struct alignas(2 * sizeof(Index)) Extent { Index begin, length; };
 
+// The part of a row whose columns are in [first_col, end_col). The two searches go side by side.
+template <typename Index>
+DEVICE Extent<Index> clip(const Index *cols, Extent<Index> row, Index first_col, Index end_col) {
+    if (row.length == 0)
+        return row;
+    Index low = row.begin, high = row.begin;
+    for (Index count = row.length; count > 1; count -= count / 2) {
+        low += __ldg(cols + (low + count / 2)) < first_col ? count / 2 : 0;
+        high += __ldg(cols + (high + count / 2)) < end_col ? count / 2 : 0;
+    }
+    low += __ldg(cols + low) < first_col;
+    high += __ldg(cols + high) < end_col;
+    return {low, high - low};
+}
+
 template <typename Index> DEVICE Extent<Index> extent_at(const Index *offsets, Index row) {
     Index begin = __ldg(offsets + row);
     return {begin, __ldg(offsets + row + 1) - begin};
@@ -74,6 +93,11 @@ struct RowPlan {
     unsigned products; // both saturate
 };
 
+// Some consecutive words of a row that is split among blocks, and the places of their entries.
+struct Window {
+    unsigned row, first_word, end_word, first_place, end_place;
+};
+
 enum Path : uint8_t { MERGE, SORT, BY_WORDS };
 
 constexpr int HASH_CLASSES = 3, BLOCK_CLASSES = 6;
@@ -83,23 +107,27 @@ enum Bin : int {
     NO_BIN = -1,
     BIN_HASH,                              // in count, one class serves all
     BIN_BLOCK = BIN_HASH + HASH_CLASSES,   // bitmaps and sums in shared memory
-    BIN_SPILL = BIN_BLOCK + BLOCK_CLASSES, // fill: sums in global memory
+    BIN_SPLIT = BIN_BLOCK + BLOCK_CLASSES, // fill: the same, a window at a time
     BIN_GENERAL,                           // everything in global memory
     BIN_DEMOTED,                           // count: rows that overflowed a hash table
     BIN_COUNT,
     BIN_SORT = BIN_HASH + 1,  // count
     BIN_HEAVY = BIN_HASH + 2, // count: rows still to be measured
+    BIN_LONG = BIN_SPLIT,     // count: the same, and long enough to take a block each
 };
 
 struct Tally {
     unsigned long long rows[BIN_COUNT];
-    unsigned long long sum[2];          // of what the classifying kernels are given
+    unsigned long long entries; // of C: first in the merged rows, then in all
+    unsigned long long saved_words;
     unsigned long long heavy_entries;   // of A, in rows that go by words
     unsigned long long products, words; // of those rows
     unsigned long long guesses;         // whether any row may overflow its hash table
-    unsigned long long most_bytes[2];   // for a map of places, in the spill and the general bin
+    unsigned long long twin_entries;    // of B, in rows with the pattern of the row before
+    unsigned long long windows;
+    unsigned long long most_bytes; // for a map of places in the general bin
 };
-static_assert(sizeof(Tally) <= sizeof(Mailbox::tally));
+static_assert(sizeof(Tally) < sizeof(Mailbox::tally));
 
 struct BlockClass {
     unsigned threads, shared_bytes;
@@ -108,10 +136,14 @@ struct BlockClass {
 // How the device's shared memory is divided.
 struct Limits {
     BlockClass block[BLOCK_CLASSES];
-    unsigned hash_bytes[HASH_CLASSES]; // for each warp
-    unsigned warp_steps;               // a longer row would keep the device waiting for one warp
-    unsigned work_per_thread, direct_count, direct_fill, spill_from, guess, merge_products,
-        block_classes, hash_classes, precheck;
+    unsigned hash_bytes[HASH_CLASSES];   // for each warp
+    unsigned warp_steps;                 // a longer row would keep the device waiting for one warp
+    unsigned long_row;                   // the same, for measuring a row of A
+    unsigned merge_products;             // and for one thread
+    unsigned window_products;            // and for one block
+    unsigned work_per_thread;            // of a block; with more, a larger block is quicker
+    unsigned hash_depth;                 // twin rows of B that the hash path takes at once
+    unsigned fill_classes, window_class; // KNOB
 };
 
 // The patterns of A and B, and all that count learns about C's.
@@ -123,10 +155,14 @@ template <typename Index> struct Plan {
     Word *b_words;
     Extent<Index> *b_word_extents;
     Shape<Index> *b_shapes;
+    // Whether each row of B has the pattern of the one before, as the unknowns of one node have in
+    // finite elements. Null if few do.
+    bool *b_twins;
 
     Path *paths;
     RowPlan *row_plans;
     Word *saved;
+    Window *windows;
     Index *counts;
     int64_t *starts;
     Index *lists; // for each bin, room for list_stride rows
@@ -151,13 +187,20 @@ template <typename Index> struct Plan {
         b_cols = indices(product->b.indices);
     }
 
-    // These three describe the row of B that entry k of A selects.
+    // These four describe the row of B that entry k of A selects.
     DEVICE Extent<Index> b_entries(Index k) const {
         return extent_at(b_offsets, __ldg(a_cols + k));
     }
 
-    DEVICE Extent<Index> b_word_extent(Index k) const {
-        return b_words ? b_word_extents[__ldg(a_cols + k)] : b_entries(k);
+    DEVICE bool follows_twin(Extent<Index> a_row, Index k) const {
+        Index col = __ldg(a_cols + k);
+        return k > a_row.begin && b_twins[col] && __ldg(a_cols + k - 1) == col - 1;
+    }
+
+    // A twin adds nothing to the pattern.
+    DEVICE Extent<Index> b_word_extent(Extent<Index> a_row, Index k) const {
+        Extent<Index> words = b_words ? b_word_extents[__ldg(a_cols + k)] : b_entries(k);
+        return {words.begin, b_twins && follows_twin(a_row, k) ? 0 : words.length};
     }
 
     DEVICE Shape<Index> b_shape(Index k) const {
@@ -256,8 +299,8 @@ struct WarpRows {
 
     WarpRows(const Task *task, const unsigned *rows, unsigned long long row_count)
         : list(rows), count(unsigned(row_count)),
-          turns(std::clamp(count / (task->stream->multiprocessors * ROWS_PER_TURN), 1u,
-                           unsigned(knob("K_TURNS", MOST_TURNS)))) {
+          turns(
+              std::clamp(count / (task->stream->multiprocessors * ROWS_PER_TURN), 1u, MOST_TURNS)) {
     }
 
     Grid grid(size_t bytes_per_warp = 0) const {

@@ -95,10 +95,9 @@ DEVICE void add_in_order(const Plan<Index> &plan, const Operands<T> &operands, E
         Index end_col =
             (Index(words[min(first_word + share, row.words) - 1].index) + 1) * WORD_BITS;
         Extent<Index> own = k < a_row.length ? plan.b_entries(a_row.begin + k) : Extent<Index>{};
-        Index skipped = lower_bound(plan.b_cols + own.begin, own.length, first_col);
-        Index length = lower_bound(plan.b_cols + own.begin, own.length, end_col) - skipped;
-        T scale = length ? operands.a[a_row.begin + k] : T{};
-        Deal deal{unsigned(length)};
+        own = clip(plan.b_cols, own, first_col, end_col);
+        T scale = own.length ? operands.a[a_row.begin + k] : T{};
+        Deal deal{unsigned(own.length)};
         for (unsigned first = 0; first < deal.total; first += IN_FLIGHT * WARP) {
             unsigned owners[IN_FLIGHT];
             Index cols[IN_FLIGHT];
@@ -106,7 +105,7 @@ DEVICE void add_in_order(const Plan<Index> &plan, const Operands<T> &operands, E
 #pragma unroll
             for (unsigned i = 0; i < IN_FLIGHT; i++) {
                 unsigned item = first + i * WARP + lane_id(), owner = deal.owner(first + i * WARP);
-                Index at = item + from_lane(own.begin + skipped - deal.start, owner);
+                Index at = item + from_lane(own.begin - deal.start, owner);
                 owners[i] = item < deal.total ? owner : NONE;
                 cols[i] = item < deal.total ? __ldg(plan.b_cols + at) : 0;
                 values[i] = item < deal.total ? operands.b[at] : T{};
