@@ -25,6 +25,7 @@ struct Stream {
     unsigned long long *tally; // counters on the device, zero between uses
     Mailbox *mailbox;
     unsigned long long posts;    // so far
+    unsigned passes;             // over the matrix of a product with a dense result, so far
     struct Libraries *libraries; // handles of cuSPARSE and cuBLAS, made on first use
 
     int multiprocessors;

@@ -136,14 +136,15 @@ PORTABLE void keep_tile(const struct keep_entries *m, uint64_t item, bool wide, 
     uint64_t bit = item % VERDICTS_PER_WORD, first = (item - bit) * KEPT_TILE + bit;
     int64_t places[KEPT_TILE], cols[KEPT_TILE];
     RawValue values[KEPT_TILE];
-    bool any = false;
+    uint32_t any = 0;
+    for (uint64_t i = 0; i < KEPT_TILE; i++)
+        any |= kept.bits[first / VERDICTS_PER_WORD + i];
+    if (!(any >> bit & 1))
+        return;
     for (uint64_t i = 0, k = first; i < KEPT_TILE; i++, k += VERDICTS_PER_WORD) {
         int64_t place = kept_before(&kept, k);
         places[i] = kept.bits[k / VERDICTS_PER_WORD] >> bit & 1 ? place : -1;
-        any |= places[i] >= 0;
     }
-    if (!any)
-        return;
     for (uint64_t i = 0, k = first; i < KEPT_TILE; i++, k += VERDICTS_PER_WORD) {
         cols[i] = index_get(from.indices, places[i] < 0 ? 0 : (int64_t)k);
         values[i] = raw_get(from.values, places[i] < 0 ? 0 : (int64_t)k);

@@ -42,6 +42,8 @@ START_TEST(scattered_rows_of_a_large_factor) {
         add_random_row(&factors.random, &factors.a, LENGTH, 0, INNER);
     for (int row = 0; row < INNER; row++)
         add_random_row(&factors.random, &factors.b, LENGTH, 0, COLS);
+    randomize(&factors.random, &factors.a, SP_F64);
+    randomize(&factors.random, &factors.b, SP_F64);
     Reference expected = reference_product(&factors.a, &factors.b);
     assert_product_in(SP_F64, &factors, &expected);
     reference_free(&expected);

@@ -150,10 +150,10 @@ template <typename T, typename Held, typename Mask>
 __global__
 __maxnreg__(REGISTERS) void multiply_diagonals(const __grid_constant__ Diagonals diagonals,
                                                const T *first_value, bool conjugate, const T *x,
-                                               Result<T> y) {
+                                               Result<T> y, Direction direction) {
     using S = Sum<T>;
     constexpr unsigned ROWS = LANE_ROWS<Held>;
-    unsigned slice = blockIdx.x * WARPS + warp_id(), row = first_row<Held>(slice);
+    unsigned slice = direction.block() * WARPS + warp_id(), row = first_row<Held>(slice);
     Streaming stream(y.rows * diagonals.count * sizeof(Held));
     follow_previous_kernel();
     auto masks = lane_masks<Mask, ROWS>(diagonals, row);
@@ -234,6 +234,6 @@ void diagonals_multiply(Task *task, const Spmm *product, const Diagonals *diagon
         launch(task, multiply_diagonals<T, decltype(held), decltype(mask)>, overlapping(task, grid),
                *diagonals, static_cast<const T *>(product->a.values.data), product->conjugate_a,
                static_cast<const T *>(product->x.values.data),
-               Result<T>(product->y, product->scaling));
+               Result<T>(product->y, product->scaling), Direction(task));
     });
 }

@@ -44,6 +44,7 @@ template <typename T, typename Index> struct RowProduct {
     unsigned piece_blocks, blocks, tiles; // `blocks` counts those of one tile, of both kinds
     bool stages;                          // Y turns to column order in shared memory
     bool y_takes_packs;
+    Direction direction;
 };
 
 template <typename F> using ProductOf = RowProduct<typename F::T, typename F::Index>;

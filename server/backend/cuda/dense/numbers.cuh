@@ -168,6 +168,26 @@ inline Grid overlapping(const Task *task, Grid grid) {
     return grid;
 }
 
+// Products pass over their matrices forwards and backwards in turn. When one follows another on the
+// same matrix, it starts with what that one left in L2.
+class Direction {
+    bool backwards;
+
+  public:
+    Direction() = default;
+
+    explicit Direction(Task *task) : backwards(task->stream->passes++ % 2 && !getenv("K_FORWARD")) {
+    }
+
+    DEVICE unsigned nth(unsigned n, unsigned count) const {
+        return backwards ? count - 1 - n : n;
+    }
+
+    DEVICE unsigned block() const {
+        return nth(blockIdx.x, gridDim.x);
+    }
+};
+
 // Opens a kernel that is launched to overlap the one before it. Its blocks then stand ready while
 // that one ends, and go on once all that it wrote can be read.
 DEVICE void follow_previous_kernel() {

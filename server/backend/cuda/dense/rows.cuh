@@ -156,12 +156,14 @@ __global__ __maxnreg__(F::REGISTERS) void multiply_rows(const __grid_constant__ 
     unsigned inner = tile_by_tile ? p.blocks : p.tiles;
     unsigned quotient = blockIdx.x / inner, remainder = blockIdx.x % inner;
     unsigned block = tile_by_tile ? remainder : quotient;
-    unsigned tile = tile_by_tile ? quotient : remainder;
+    unsigned tile = tile_by_tile ? p.direction.nth(quotient, p.tiles) : remainder;
     Lane<F> lane(p, tile);
     if (F::HEIGHT == 1 && block < p.piece_blocks)
         sum_piece(p, lane, block * (ROWS_THREADS / WARP) + warp_id(), tile);
     else
-        sum_rows(p, lane, int64_t(block - p.piece_blocks) * p.shape.block_rows);
+        sum_rows(p, lane,
+                 int64_t(p.direction.nth(block - p.piece_blocks, p.blocks - p.piece_blocks)) *
+                     p.shape.block_rows);
 }
 
 // The stream's own if they are enough, and else scratch.
@@ -192,6 +194,7 @@ void launch_rows(Task *task, const Spmm &given, const RowShape &shape, const Lon
     p.piece_blocks = divide_up(long_rows.most_pieces, ROWS_THREADS / WARP);
     p.blocks = p.piece_blocks + divide_up(y.rows, shape.block_rows * F::HEIGHT);
     p.tiles = divide_up(y.cols, shape.group * F::N * F::PACKS);
+    p.direction = Direction(task);
     p.stages = y.col_stride != 1 && shape.group > 1;
     p.y_takes_packs = y.col_stride == 1 && y.cols == pitch;
     if (long_rows.most_pieces) {

@@ -19,7 +19,8 @@ DEVICE int fill_bin(const Limits &limits, const RowPlan &row, unsigned lists, un
             hash_fill_bytes(row.words * LEAST_SLOTS, entries, value_bytes, limits.hash_depth);
 #pragma unroll
         for (int size = 0; size < HASH_CLASSES; size++)
-            if ((size == 0 ? wanted : least) <= limits.hash_bytes[size])
+            if (limits.hash_classes >> size & 1 &&
+                (size == 0 ? wanted : least) <= limits.hash_bytes[size])
                 return BIN_HASH + size;
     }
     unsigned windows = window_count(limits, row, lists, entries, value_bytes);
@@ -51,12 +52,12 @@ DEVICE int choose_for_fill(const Plan<Index> &plan, const Limits &limits, Index 
     return bin;
 }
 
+constexpr unsigned MOST_RUNS = 4 * CLASSIFY_THREADS;
+
 // The rows, and one past the last, in runs of whole tiles. The two kernels below give each run a
 // block.
 template <typename Index> struct Runs {
-    static constexpr unsigned MOST = 4 * CLASSIFY_THREADS;
     Index length;
-    unsigned long long *entries; // of each run
 
     DEVICE Index begin() const {
         return blockIdx.x * length;
@@ -88,7 +89,7 @@ __global__ void __launch_bounds__(CLASSIFY_THREADS)
     }
     sum = block_scan(sum).total;
     if (threadIdx.x == 0) {
-        runs.entries[blockIdx.x] = sum;
+        plan.run_entries[blockIdx.x] = sum;
         if (post.mailbox)
             atomicAdd(&plan.tally->entries, sum);
     }
@@ -102,7 +103,7 @@ __global__ void __launch_bounds__(CLASSIFY_THREADS)
     Index next = entries_of(runs.begin() + threadIdx.x);
     unsigned long long start = 0;
     for (unsigned run = threadIdx.x; run < blockIdx.x; run += CLASSIFY_THREADS)
-        start += runs.entries[run];
+        start += plan.run_entries[run];
     start = block_scan(start).total;
     for (Index row = runs.begin() + threadIdx.x; row - threadIdx.x < runs.end(plan);
          row += CLASSIFY_THREADS) {

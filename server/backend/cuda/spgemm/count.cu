@@ -34,9 +34,19 @@ Limits limits_for(const Stream *stream, const Csr &a) {
     limits.merge_products = share < knob("K_SMALL", 8192) ? knob("K_MERGE", 24) : 48;
     limits.work_per_thread = share < knob("K_SMALL", 8192) ? knob("K_WORK", 24) : 64;
     limits.hash_depth = 1;
-    limits.fill_classes = knob("K_FCLASS", 63);
-    limits.window_class = knob("K_WCLASS", 4);
+    limits.block_classes = share < knob("K_TINY", 2048) ? knob("K_SCOUNT", 0b101010) : ~0u;
     return limits;
+}
+
+// Fill knows the products too. A small product is ruled by its launches, so it uses fewer classes.
+void adapt_for_fill(Limits &limits, const Stream *stream, uint64_t products) {
+    uint64_t share = products / stream->multiprocessors;
+    bool is_small = share < uint64_t(knob("K_FSMALL", 1 << 16));
+    limits.warp_steps =
+        unsigned(std::clamp<uint64_t>(share / knob("K_FSTEPS", 512), limits.warp_steps, 1024));
+    limits.window_products = unsigned(std::clamp<uint64_t>(share / 4, 16384, INT32_MAX));
+    limits.block_classes = is_small ? knob("K_SFILL", 0b110100) : ~0u;
+    limits.hash_classes = is_small ? knob("K_SHASH", 0b110) : ~0u;
 }
 
 Grid looping_grid(const Task *task, int64_t rows, unsigned rows_per_block, int blocks_each) {
@@ -57,15 +67,15 @@ template <typename Index> Tally measure_rows(Task *task, const Counted<Index> &c
 }
 
 template <typename Index> Plan<Index> new_plan(Task *task, const Spgemm *product) {
-    const Csr &a = product->a;
     Plan<Index> plan = {};
     plan.take_patterns(product);
-    plan.paths = take_for_plan<Path>(task, a.rows + 1);
-    plan.row_plans = take_for_plan<RowPlan>(task, a.rows);
-    plan.counts = take_scratch<Index>(task, a.rows + 1);
-    plan.lists = take_for_plan<Index>(task, BIN_COUNT * a.rows);
+    size_t rows = plan.rows;
+    take_together(
+        task, task->keep, Wanted{plan.paths, rows + 1}, Wanted{plan.row_plans, rows},
+        Wanted{plan.lists, BIN_COUNT * rows}, Wanted{plan.starts, rows + 1},
+        Wanted{plan.counts, rows + 1},
+        Wanted{plan.run_entries, std::min<size_t>(rows / CLASSIFY_THREADS + 1, MOST_RUNS)});
     plan.list_stride = plan.rows;
-    plan.starts = take_for_plan<int64_t>(task, a.rows + 1);
     plan.tally = reinterpret_cast<Tally *>(task->stream->tally);
     return plan;
 }
@@ -83,9 +93,8 @@ Tally classify(Task *task, const Spgemm *product, Counted<unsigned> &counted) {
     size_t packed_bytes = product->b.nnz * sizeof(Word) +
                           plan.b_rows * (sizeof *plan.b_word_extents + sizeof *plan.b_shapes);
     if (is_worth_packing(plan, product->a.nnz) && packed_bytes < product->room / 4) {
-        plan.b_words = take_scratch<Word>(task, product->b.nnz);
-        plan.b_word_extents = take_scratch<Extent<unsigned>>(task, plan.b_rows);
-        plan.b_shapes = take_scratch<Shape<unsigned>>(task, plan.b_rows);
+        take_together(task, task->scratch, Wanted{plan.b_words, size_t(product->b.nnz)},
+                      Wanted{plan.b_word_extents, plan.b_rows}, Wanted{plan.b_shapes, plan.b_rows});
         plan.b_twins = take_for_plan<bool>(task, plan.b_rows);
         launch(task, pack_b, looping_grid(task, plan.b_rows, GROUPS_PER_BLOCK, PACK_BLOCKS), plan);
     }
@@ -96,9 +105,6 @@ Tally classify(Task *task, const Spgemm *product, Counted<unsigned> &counted) {
         limits.hash_depth = TWIN_DEPTH;
     else
         plan.b_twins = nullptr;
-    limits.window_products = unsigned(
-        std::clamp<uint64_t>(tally.products / task->stream->multiprocessors / knob("K_WSHARE", 4),
-                             knob("K_WLEAST", 16384), INT32_MAX));
     return tally;
 }
 
@@ -148,8 +154,6 @@ void count_demoted_rows(Task *task, const Spgemm *product, const Counted<unsigne
 void count_tuned_rows(Task *task, const Spgemm *product, const Counted<unsigned> &counted,
                       const Tally &tally) {
     const Plan<unsigned> &plan = counted.plan;
-    if (is_scattered(tally) && knob("K_CLUSTER", 3) & 1)
-        cluster_rows(task, product, plan, BIN_HASH, tally.rows[BIN_HASH]);
     SideBySide side_by_side(task);
     for (int size = BLOCK_CLASSES - 1; size >= 0; size--) {
         BlockClass block = counted.limits.block[size];
@@ -170,10 +174,9 @@ void count_tuned_rows(Task *task, const Spgemm *product, const Counted<unsigned>
 template <typename Index>
 Tally find_places(Task *task, const Counted<Index> &counted, unsigned value_bytes, bool lists) {
     const Plan<Index> &plan = counted.plan;
-    Index tiles = divide_up(plan.rows / CLASSIFY_THREADS + 1, Runs<Index>::MOST);
+    Index tiles = divide_up(plan.rows / CLASSIFY_THREADS + 1, MOST_RUNS);
     Grid grid = {int64_t(plan.rows / (tiles * CLASSIFY_THREADS) + 1), CLASSIFY_THREADS};
-    Runs<Index> runs = {tiles * CLASSIFY_THREADS,
-                        take_scratch<unsigned long long>(task, grid.blocks)};
+    Runs<Index> runs = {tiles * CLASSIFY_THREADS};
     if (lists)
         launch_and_post(task, classify_for_fill<Index>, grid, plan, counted.limits, value_bytes,
                         runs);
@@ -192,9 +195,9 @@ void arrange_tuned_rows(Task *task, const Spgemm *product, Counted<unsigned> &co
         counted.plan.windows = take_for_plan<Window>(task, tally.windows);
     launch(task, cut_windows, {int64_t(tally.rows[BIN_SPLIT]), CLASSIFY_THREADS}, counted.plan,
            counted.limits, value_bytes, tally.windows);
-    for (int bin = BIN_HASH;
-         bin < BIN_HASH + HASH_CLASSES && are_scattered && knob("K_CLUSTER", 3) & 2; bin++)
-        cluster_rows(task, product, counted.plan, bin, tally.rows[bin]);
+    for (int size = 0; size < HASH_CLASSES && are_scattered; size++)
+        counted.is_clustered[size] =
+            cluster_rows(task, product, counted.plan, BIN_HASH + size, tally.rows[BIN_HASH + size]);
 }
 
 template <typename Index> int64_t count(Task *task, Spgemm *product, Indices *starts) {
@@ -218,6 +221,7 @@ template <typename Index> int64_t count(Task *task, Spgemm *product, Indices *st
         plan.lists = take_for_plan<Index>(task, size_t(BIN_COUNT) * heavy_rows);
         plan.list_stride = heavy_rows;
     }
+    adapt_for_fill(counted.limits, task->stream, tally.products);
     unsigned value_bytes = unsigned(sp_type_size(product->a.values.type));
     counted.tally = find_places(task, counted, value_bytes, has_more);
     if constexpr (!is_wide<Index>())

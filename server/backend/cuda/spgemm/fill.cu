@@ -43,7 +43,7 @@ void fill_tuned_rows(Task *task, SideBySide &side_by_side, const Spgemm *product
                         counted.tally.rows[BIN_BLOCK + size]);
     };
     fill_classes(BLOCK_CLASSES - 1, BLOCK_CLASSES - 1);
-    fill_blocks(fill_by_bitmap<T, unsigned, SHARED_WINDOW>, limits.window_class,
+    fill_blocks(fill_by_bitmap<T, unsigned, SHARED_WINDOW>, BLOCK_CLASSES - 1,
                 counted.tally.windows);
     fill_classes(BLOCK_CLASSES - 2, SMALL_CLASSES);
     if (counted.merge_entries) {
@@ -59,7 +59,7 @@ void fill_tuned_rows(Task *task, SideBySide &side_by_side, const Spgemm *product
         WarpRows rows(task, plan.list(BIN_HASH + size), counted.tally.rows[BIN_HASH + size]);
         side_by_side(plan.b_twins ? fill_by_hashing<T, TWIN_DEPTH> : fill_by_hashing<T, 1>,
                      rows.grid(limits.hash_bytes[size]), plan, operands, rows,
-                     limits.hash_bytes[size]);
+                     limits.hash_bytes[size], counted.is_clustered[size] && knob("K_AHEAD", 1));
     }
     WarpRows sorted(task, counted.sort_list, counted.sort_rows);
     side_by_side(product->b.cols <= SORT_NARROW_KEY_COLS ? fill_by_sorting<T, uint32_t>

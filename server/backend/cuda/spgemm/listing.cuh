@@ -71,7 +71,7 @@ DEVICE int block_bin(const Limits &limits, size_t bytes, unsigned value_bytes, u
 #pragma unroll
     for (int size = BLOCK_CLASSES - 1; size >= 0; size--) {
         BlockClass block = limits.block[size];
-        if ((!value_bytes || limits.fill_classes >> size & 1) && /* KNOB */
+        if (limits.block_classes >> size & 1 &&
             bytes + spread_bytes(block.threads, sizeof(unsigned), value_bytes) <=
                 block.shared_bytes &&
             (bin == NO_BIN || work <= block.threads * limits.work_per_thread))

@@ -136,14 +136,14 @@ struct BlockClass {
 // How the device's shared memory is divided.
 struct Limits {
     BlockClass block[BLOCK_CLASSES];
-    unsigned hash_bytes[HASH_CLASSES];   // for each warp
-    unsigned warp_steps;                 // a longer row would keep the device waiting for one warp
-    unsigned long_row;                   // the same, for measuring a row of A
-    unsigned merge_products;             // and for one thread
-    unsigned window_products;            // and for one block
-    unsigned work_per_thread;            // of a block; with more, a larger block is quicker
-    unsigned hash_depth;                 // twin rows of B that the hash path takes at once
-    unsigned fill_classes, window_class; // KNOB
+    unsigned hash_bytes[HASH_CLASSES];    // for each warp
+    unsigned warp_steps;                  // a longer row would keep the device waiting for one warp
+    unsigned long_row;                    // the same, for measuring a row of A
+    unsigned merge_products;              // and for one thread
+    unsigned window_products;             // and for one block
+    unsigned work_per_thread;             // of a block; with more, a larger block is quicker
+    unsigned hash_depth;                  // twin rows of B that the hash path takes at once
+    unsigned block_classes, hash_classes; // a bit for each that is in use
 };
 
 // The patterns of A and B, and all that count learns about C's.
@@ -164,6 +164,7 @@ template <typename Index> struct Plan {
     Word *saved;
     Window *windows;
     Index *counts;
+    unsigned long long *run_entries; // the counts of some runs of rows
     int64_t *starts;
     Index *lists; // for each bin, room for list_stride rows
     Index list_stride;
@@ -230,6 +231,7 @@ template <typename Index> struct Counted {
     const Index *sort_list;
     Index sort_rows, merge_rows;
     int64_t merge_entries;
+    bool is_clustered[HASH_CLASSES];
 };
 
 // Room for one warp to turn words into columns: each is a lane's number above a bit's.
@@ -307,6 +309,13 @@ struct WarpRows {
         return {divide_up(count, WARPS * turns), WARPS * WARP, WARPS * bytes_per_warp};
     }
 
+    // Calls foresee(row) in one lane for each row that this warp will visit after its first.
+    template <typename Foresee> DEVICE void look_ahead(Foresee foresee) const {
+        unsigned item = (blockIdx.x * turns + lane_id()) * WARPS + warp_id();
+        if (lane_id() > 0 && lane_id() < turns && item < count)
+            foresee(__ldg(list + item));
+    }
+
     // Calls visit(row, the warp's number).
     template <typename Visit> DEVICE void for_each(Visit visit) const {
         unsigned warp = uniform_warp_id(), end = min(count, (blockIdx.x + 1) * WARPS * turns);
@@ -328,6 +337,23 @@ template <typename T> Operands<T> operands_of(const Spgemm *product, const Csr *
 
 template <typename T> T *take_for_plan(Task *task, size_t count) {
     return static_cast<T *>(task->keep(task, count * sizeof(T)));
+}
+
+template <typename T> struct Wanted {
+    T *&array;
+    size_t count;
+};
+template <typename T> Wanted(T *&, size_t) -> Wanted<T>;
+
+// Several arrays in one allocation, since a small product feels each. `take` is the task's.
+template <typename... T>
+void take_together(Task *task, void *(*take)(Task *, uint64_t), Wanted<T>... wanted) {
+    constexpr unsigned ALIGNMENT = 128;
+    auto bytes = [](auto one) {
+        return divide_up(one.count * sizeof *one.array, ALIGNMENT) * ALIGNMENT;
+    };
+    if (char *next = static_cast<char *>(take(task, (bytes(wanted) + ...))))
+        ((wanted.array = reinterpret_cast<T *>(next), next += bytes(wanted)), ...);
 }
 
 template <typename T> T *take_scratch(Task *task, size_t count) {

@@ -1,4 +1,4 @@
-// Each row's largest entries. A warp takes some consecutive rows.
+// Each row's largest entries. Each warp draws a few consecutive rows at a time.
 //
 // In a short row, each entry counts those that beat it. A long row streams past a list of
 // candidates in shared memory: an entry joins if it beats the threshold, and a full list is cut
@@ -10,10 +10,22 @@
 
 namespace {
 
-constexpr unsigned WARPS = 8, LIST_SIZE = 512, SHORT_ROW = 40, VERY_LONG_ROW = 4096;
+constexpr unsigned WARPS = 8, RESIDENT_BLOCKS = 4, LIST_SIZE = 512, SHORT_ROW = 40,
+                   VERY_LONG_ROW = 16384;
 constexpr unsigned LIST_MAX_TOP = 200, FEW_IN_FLIGHT = 3, SPARE_CANDIDATES = 3 * WARP;
 
 using Rank = unsigned long long; // 0 for an entry that is out already
+
+struct Span {
+    int64_t begin, length;
+};
+
+DEVICE Span entries_of(const Csr &c, int64_t row) {
+    if (row >= c.rows)
+        return {};
+    int64_t begin = index_get(c.offsets, row);
+    return {begin, index_get(c.offsets, row + 1) - begin};
+}
 
 // TYPE is the values' if that is a common one, so that their loads need no branch.
 template <sp_type TYPE> struct Rows {
@@ -23,9 +35,26 @@ template <sp_type TYPE> struct Rows {
     unsigned per_warp, short_row;
     unsigned very_long; // KNOB
 
-    DEVICE Rank rank(int64_t k) const {
-        Rank own = rank_of_score(value_score({c.values.data, TYPE ? TYPE : c.values.type}, k));
-        return own & -Rank(verdicts[k]);
+    // Apart from its rank, so that several loads can start before any is awaited.
+    struct Entry {
+        double score;
+        uint8_t verdict;
+
+        DEVICE Rank rank() const {
+            return rank_of_score(score) & -Rank(verdict);
+        }
+    };
+
+    DEVICE Entry operator[](int64_t k) const {
+        return {value_score({c.values.data, TYPE ? TYPE : c.values.type}, k), verdicts[k]};
+    }
+
+    DEVICE bool can_stream(int64_t length) const {
+        return top <= LIST_MAX_TOP && length <= INT32_MAX;
+    }
+
+    DEVICE bool is_shared(int64_t length) const {
+        return length > very_long && can_stream(length);
     }
 };
 
@@ -96,12 +125,19 @@ DEVICE Cut find_cut_among_few(const Rank *ranks, unsigned count, unsigned top) {
 
 template <typename Rows>
 DEVICE void keep_in_short_rows(const Rows &rows, int64_t begin, unsigned length, Rank *ranks) {
+    constexpr unsigned IN_FLIGHT = 4;
     Deal deal(length), again = deal;
-    for (unsigned first = 0; first < deal.total; first += WARP) {
-        unsigned item = first + lane_id();
-        int64_t k = item + from_lane(begin - deal.start, deal.owner(first));
-        if (item < deal.total)
-            ranks[item] = rows.rank(k);
+    for (unsigned first = 0; first < deal.total; first += IN_FLIGHT * WARP) {
+        typename Rows::Entry entries[IN_FLIGHT];
+#pragma unroll
+        for (unsigned i = 0; i < IN_FLIGHT; i++) {
+            unsigned item = first + i * WARP + lane_id();
+            int64_t k = item + from_lane(begin - deal.start, deal.owner(first + i * WARP));
+            entries[i] = rows[item < deal.total ? k : 0];
+        }
+#pragma unroll
+        for (unsigned i = 0; i < IN_FLIGHT; i++)
+            ranks[first + i * WARP + lane_id()] = entries[i].rank();
     }
     __syncwarp();
     for (unsigned first = 0; first < deal.total; first += WARP) {
@@ -160,18 +196,19 @@ DEVICE unsigned list_best(const Rows &rows, int64_t row_begin, unsigned skipped,
     int64_t begin = row_begin + skipped;
     Rank threshold = 0;
     for (unsigned first = 0; first < length; first += IN_FLIGHT * WARP) {
-        Rank ranks[IN_FLIGHT] = {};
+        typename Rows::Entry entries[IN_FLIGHT] = {};
+        Rank ranks[IN_FLIGHT];
         auto load = [&](unsigned from, unsigned to) {
 #pragma unroll
             for (unsigned i = from; i < to; i++)
-                ranks[i] = rows.rank(begin + min(first + i * WARP + lane_id(), length - 1));
+                entries[i] = rows[begin + min(first + i * WARP + lane_id(), length - 1)];
         };
         load(0, FEW_IN_FLIGHT);
         if (first + FEW_IN_FLIGHT * WARP < length)
             load(FEW_IN_FLIGHT, IN_FLIGHT);
 #pragma unroll
         for (unsigned i = 0; i < IN_FLIGHT; i++) {
-            ranks[i] = first + i * WARP + lane_id() < length ? ranks[i] : 0;
+            ranks[i] = first + i * WARP + lane_id() < length ? entries[i].rank() : 0;
             best = max(best, unsigned(ranks[i] >> 32));
         }
         bool has_doubled = (first & (first - 1)) == 0;
@@ -234,67 +271,83 @@ DEVICE void keep_together(const Rows &rows, int64_t begin, unsigned length, Cand
 
 template <typename Rows>
 DEVICE void keep_in_place(const Rows &rows, int64_t begin, int64_t length) {
-    Cut cut = find_cut([&](int64_t i) { return rows.rank(begin + i); }, length, rows.top);
+    Cut cut = find_cut([&](int64_t i) { return rows[begin + i].rank(); }, length, rows.top);
     __syncwarp();
     for (int64_t i = lane_id(); i - lane_id() < length; i += WARP) {
-        bool is_kept = cut.keeps(i < length ? rows.rank(begin + i) : 0);
+        bool is_kept = cut.keeps(i < length ? rows[begin + i].rank() : 0);
         if (i < length)
             rows.verdicts[begin + i] = is_kept;
     }
 }
 
-template <typename Rows> __global__ void __launch_bounds__(WARPS *WARP) keep_top(const Rows rows) {
-    __shared__ unsigned shared_rows[WARPS]; // a mask of lanes
-    auto *lists = reinterpret_cast<Candidates *>(dynamic_shared());
-    unsigned warp = uniform_warp_id();
-    Candidates &list = lists[warp];
-    int64_t first_row = int64_t(blockIdx.x) * WARPS * rows.per_warp;
-    int64_t row = first_row + warp * rows.per_warp + lane_id(), begin = 0, length = 0;
-    if (lane_id() < rows.per_warp && row < rows.c.rows) {
-        begin = index_get(rows.c.offsets, row);
-        length = index_get(rows.c.offsets, row + 1) - begin;
-        length = length > rows.top ? length : 0;
-    }
-    bool is_short = length <= rows.short_row;
-    bool streams = rows.top <= LIST_MAX_TOP && length <= INT32_MAX;
-    bool is_shared = streams && length > rows.very_long;
-    unsigned sharers = __ballot_sync(ALL_LANES, is_shared);
-    if (lane_id() == 0)
-        shared_rows[warp] = sharers;
-    if (__syncthreads_or(is_shared))
-        for (unsigned other = 0; other < WARPS; other++)
-            for (unsigned owners = shared_rows[other]; owners; owners &= owners - 1) {
-                int64_t its_row = first_row + other * rows.per_warp + __ffs(owners) - 1;
-                int64_t its_begin = index_get(rows.c.offsets, its_row);
-                keep_together(rows, its_begin,
-                              unsigned(index_get(rows.c.offsets, its_row + 1) - its_begin), lists);
+// Very long rows often come together, so a block looks for them in rows that lie far apart.
+template <typename Rows> DEVICE void keep_in_very_long_rows(const Rows &rows, Candidates *lists) {
+    __shared__ unsigned found[WARPS]; // a mask of lanes
+    for (int64_t first = blockIdx.x; first < rows.c.rows; first += gridDim.x * blockDim.x) {
+        auto row_of = [&](unsigned thread) {
+            return entries_of(rows.c, first + int64_t(thread) * gridDim.x);
+        };
+        unsigned own = __ballot_sync(ALL_LANES, rows.is_shared(row_of(threadIdx.x).length));
+        if (lane_id() == 0)
+            found[warp_id()] = own;
+        if (!__syncthreads_or(own != 0))
+            continue;
+        for (unsigned warp = 0; warp < WARPS; warp++)
+            for (unsigned lanes = found[warp]; lanes; lanes &= lanes - 1) {
+                Span row = row_of(warp * WARP + __ffs(lanes) - 1);
+                keep_together(rows, row.begin, unsigned(row.length), lists);
             }
+        __syncthreads();
+    }
+}
 
-    keep_in_short_rows(rows, begin, is_short ? unsigned(length) : 0, list.ranks);
-    for (unsigned owners = __ballot_sync(ALL_LANES, !is_short && !is_shared); owners;
-         owners &= owners - 1) {
+// Each lane has a row.
+template <typename Rows>
+DEVICE void keep_in_other_rows(const Rows &rows, Span own, Candidates &list) {
+    own.length = own.length <= rows.top || rows.is_shared(own.length) ? 0 : own.length;
+    bool is_short = own.length <= rows.short_row;
+    keep_in_short_rows(rows, own.begin, is_short ? unsigned(own.length) : 0, list.ranks);
+    for (unsigned owners = __ballot_sync(ALL_LANES, !is_short); owners; owners &= owners - 1) {
         unsigned owner = __ffs(owners) - 1;
-        int64_t its_begin = from_lane(begin, owner), its_length = from_lane(length, owner);
-        if (from_lane(int(streams), owner))
-            keep_listed(rows.verdicts + its_begin, list,
-                        list_best(rows, its_begin, 0, unsigned(its_length), list));
+        int64_t begin = from_lane(own.begin, owner), length = from_lane(own.length, owner);
+        if (rows.can_stream(length))
+            keep_listed(rows.verdicts + begin, list,
+                        list_best(rows, begin, 0, unsigned(length), list));
         else
-            keep_in_place(rows, its_begin, its_length);
+            keep_in_place(rows, begin, length);
+    }
+}
+
+// `drawn` counts the rows that warps have taken.
+template <typename Rows>
+__global__ void __launch_bounds__(WARPS *WARP, RESIDENT_BLOCKS)
+    keep_top(const Rows rows, unsigned long long *drawn) {
+    auto *lists = reinterpret_cast<Candidates *>(dynamic_shared());
+    keep_in_very_long_rows(rows, lists);
+    auto draw = [&] { return lane_id() ? 0 : int64_t(atomicAdd(drawn, rows.per_warp)); };
+    for (int64_t next = draw(), first; (first = from_lane(next, 0)) < rows.c.rows;) {
+        next = draw();
+        keep_in_other_rows(
+            rows, lane_id() < rows.per_warp ? entries_of(rows.c, first + lane_id()) : Span{},
+            lists[uniform_warp_id()]);
     }
 }
 
 } // namespace
 
 void cuda_keep_top(Task *task, const Csr *c, int64_t top, uint8_t *verdicts) {
-    unsigned per_warp = unsigned(std::clamp<int64_t>(LIST_SIZE / (c->nnz / c->rows + 1), 1, WARP));
+    unsigned per_warp = unsigned(
+        std::clamp<int64_t>(spgemm::knob("K_DRAW", LIST_SIZE) / (c->nnz / c->rows + 1), 1, WARP));
     unsigned short_row =
                  std::min(unsigned(spgemm::knob("K_SHORT", SHORT_ROW)), LIST_SIZE / per_warp),
              very_long = spgemm::knob("K_VLONG", VERY_LONG_ROW);
-    auto start = [&](auto rows) {
-        launch(task, keep_top<decltype(rows)>,
-               {divide_up(c->rows, per_warp * WARPS), WARPS * WARP, WARPS * sizeof(Candidates)},
-               rows);
-    };
+    auto *drawn =
+        static_cast<unsigned long long *>(task->scratch(task, sizeof(unsigned long long)));
+    if (drawn)
+        cuda_check(task, cudaMemsetAsync(drawn, 0, sizeof *drawn, task->stream->cuda));
+    Grid grid = {std::min<int64_t>(c->rows, task->stream->multiprocessors * RESIDENT_BLOCKS),
+                 WARPS * WARP, WARPS * sizeof(Candidates)};
+    auto start = [&](auto rows) { launch(task, keep_top<decltype(rows)>, grid, rows, drawn); };
     if (c->values.type == SP_F64)
         start(Rows<SP_F64>{*c, top, verdicts, per_warp, short_row, very_long});
     else if (c->values.type == SP_F32)

@@ -17,7 +17,7 @@ DEVICE unsigned window_count(const Limits &limits, const RowPlan &row, unsigned 
                              unsigned entries, unsigned value_bytes) {
     constexpr unsigned LEAST_BYTES = 2048; // twice what one word can take, and more
     constexpr unsigned MOST_SEARCHES_PER_PRODUCT = 4;
-    BlockClass block = limits.block[limits.window_class];
+    BlockClass block = limits.block[BLOCK_CLASSES - 1];
     size_t fixed_bytes = spread_bytes(block.threads, sizeof(unsigned), value_bytes) +
                          PlaceMap<unsigned>::bytes(row.span, 0, false) + LEAST_BYTES / 2;
     if (fixed_bytes > block.shared_bytes / 4 * 3)
