@@ -139,7 +139,8 @@ Array *work_array(Work *work, uint64_t bytes) {
 }
 
 void work_attempt(Work *work, Attempt *attempt, uint64_t allowance) {
-    *attempt = (Attempt){.held = work->for_step.count, .allowance = allowance};
+    *attempt = (Attempt){
+        .held = work->for_step.count, .held_for_job = work->for_job.count, .allowance = allowance};
     work->attempt = attempt;
 }
 
@@ -149,6 +150,13 @@ void work_leave_attempt(Work *work) {
 
 void work_undo(Work *work, const Attempt *attempt) {
     release_down_to(work, &work->for_step, attempt->held);
+}
+
+void work_abandon(Work *work, const Attempt *attempt) {
+    work_wait(work); // another stream may drop a cached form
+    work_undo(work, attempt);
+    release_down_to(work, &work->for_job, attempt->held_for_job);
+    settle_pending(work, false);
 }
 
 bool work_forgive_shortage(Work *work) {

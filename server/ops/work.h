@@ -25,7 +25,7 @@ typedef struct Pending {
 
 // Work that may run short of memory, and then be undone and tried in a smaller piece.
 typedef struct Attempt {
-    size_t held;                         // objects of the step that were there before it
+    size_t held, held_for_job;           // objects that were there before it
     uint64_t allowance, used, most_used; // bytes; `most_used` includes a refused array
 } Attempt;
 
@@ -74,6 +74,8 @@ void work_attempt(Work *work, Attempt *attempt, uint64_t allowance);
 void work_leave_attempt(Work *work);
 // Releases whatever the step has made since the attempt began.
 void work_undo(Work *work, const Attempt *attempt);
+// The same, and lets go of the forms that it found or was to cache, so that they can make room.
+void work_abandon(Work *work, const Attempt *attempt);
 // If the work has failed for want of memory, forgets that and gives true.
 bool work_forgive_shortage(Work *work);
 

@@ -77,9 +77,11 @@ static void for_each_block(Work *work, Run *run, Pass *pass) {
         block.terms.factors.room = room;
         pass(work, run, &block);
         work_leave_attempt(work);
-        work_undo(work, &attempt);
 
         bool fell_short = (region.rows > 1 || region.cols > 1) && work_forgive_shortage(work);
+        (fell_short ? work_abandon : work_undo)(work, &attempt);
+        if (fell_short && run->product->kernel == KERNEL_REUSE)
+            run->product->kernel = KERNEL_ANY;
         double growth = SCRATCH_AIM * (double)room / ((double)attempt.most_used + 1);
         region = (fell_short ? smaller_region : next_region)(run, region, growth);
     } while (region.rows && !work_failed(work));

@@ -217,6 +217,35 @@ START_TEST(a_plan_makes_room) {
 }
 END_TEST
 
+// The product fits in one block, which makes a plan or finds one, and only its sum does not.
+START_TEST(a_plan_gives_way_to_its_own_product) {
+    enum { SIDE = 1500, HALF = SIDE / 2, ENTRIES = SIDE * HALF };
+    Random random = {1};
+    Reference column = even_rows(&random, SIDE, 1, 1), row = {.rows = 1, .cols = SIDE};
+    Reference rest = {.rows = SIDE, .cols = row.cols};
+    for (int64_t col = 0; col < HALF; col++)
+        reference_add(&row, 0, col, 1);
+    for (int64_t k = 0; k < ENTRIES; k++)
+        reference_add(&rest, k / HALF, HALF + k % HALF, 1);
+    randomize_whole(&random, &column, SP_F32, 3);
+    Operand a = csr_operand(&column, SP_F32), b = csr_operand(&row, SP_F32),
+            c = csr_operand(&rest, SP_F32);
+    Problem problem = {.a = &a, .b = &b, .add = &c};
+    Reference sum = problem_sum(&problem);
+    sp_matrix filler = leave_room_for(&problem, &sum);
+    if (_i)
+        release(multiply(a.matrix, b.matrix, NULL));
+    ck_assert_str_ne(assert_gives(&problem, &sum).kernel, "reuse");
+    release(filler);
+    Reference *references[] = {&column, &row, &rest, &sum};
+    for (int i = 0; i < COUNT_OF(references); i++)
+        reference_free(references[i]);
+    operand_free(&a);
+    operand_free(&b);
+    operand_free(&c);
+}
+END_TEST
+
 START_TEST(short_memory_changes_no_bit_of_a_repeatable_product) {
     Factors factors = factors_new(1, SP_F32, POWER(16));
     factors_add_mixture(&factors, 400000);
@@ -288,6 +317,7 @@ Suite *make_suite(void) {
     tcase_add_loop_test(tests, with_scalars_and_an_addend, 0, 2);
     tcase_add_loop_test(tests, a_result_that_cannot_fit_is_refused_with_advice, 0, 2);
     tcase_add_test(tests, a_plan_makes_room);
+    tcase_add_loop_test(tests, a_plan_gives_way_to_its_own_product, 0, 2);
     tcase_add_loop_test(tests, short_memory_changes_no_bit_of_a_repeatable_product, 0, 2);
     tcase_add_loop_test(server_case(suite, "shortage"), every_amount_of_free_memory, 0, 16);
     return suite;
