@@ -97,13 +97,14 @@ void work_refuse(Work *work, uint64_t bytes, const char *what, const char *advic
     Memory *memory = work->memory;
     uint64_t available = memory_available(memory);
     work->never_fits = bytes > memory->limit;
+    bool is_in_budget = !work->never_fits && memory_charge(bytes) <= memory->limit - memory->used;
     if (!advice)
         advice = work->never_fits ? "Use a smaller type" : "Remove some matrices";
     work_fail(work, SP_ERROR_MEMORY,
               "out of memory: %s needs %s, and %s of the server's %s is free%s. %s, or start the "
               "server with a larger --memory",
               what, size_text(bytes).text, size_text(available).text, size_text(memory->limit).text,
-              bytes < available ? ", which the device could not supply" : "", advice);
+              is_in_budget ? ", which the device could not supply" : "", advice);
 }
 
 void work_require(Work *work, uint64_t bytes, const char *what) {
@@ -134,7 +135,7 @@ Array *work_array(Work *work, uint64_t bytes) {
         array = memory_allocate(work->memory, work->task.stream, bytes);
     }
     if (!array)
-        work_refuse(work, bytes, "an array", NULL);
+        work_refuse(work, bytes, "the request's next array", NULL);
     return hold(work, &work->for_step, array);
 }
 

@@ -52,7 +52,9 @@ uint64_t derived_loose_bytes(DerivedCache *cache) {
     pthread_mutex_lock(&cache->lock);
     uint64_t bytes = cache->bytes;
     for (const Derived *place = TAILQ_FIRST(&cache->by_age); place; place = TAILQ_NEXT(place, link))
-        if (place->charge.witness && place->charge.witness->holders > 1)
+        if (((Object *)place->form)->holders > 1)
+            bytes -= place->charge.bytes;
+        else if (place->charge.witness && place->charge.witness->holders > 1)
             bytes -= place->charge.lent;
     pthread_mutex_unlock(&cache->lock);
     return bytes;

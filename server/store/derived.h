@@ -61,7 +61,7 @@ void *derived_peek(DerivedCache *cache, Derived *place, uint64_t *bytes);
 // Caches a form whose computation is complete, unless another thread has got there first.
 void derived_put(DerivedCache *cache, Derived *place, void *form, Charge charge);
 
-// What dropping every form would free. This looks at each of them.
+// What dropping every form that no job is using would free. This looks at each of them.
 uint64_t derived_loose_bytes(DerivedCache *cache);
 
 void derived_drop(DerivedCache *cache, Derived *place, Stream *stream);

@@ -20,7 +20,7 @@ typedef struct Array {
 
 void memory_init(Memory *memory, const Backend *backend, uint64_t limit);
 
-// The bytes that could be had by dropping every derived form. The quick bound may be too high.
+// The bytes that could be had by dropping derived forms. The quick bound may be too high.
 uint64_t memory_available(Memory *memory);
 uint64_t memory_available_at_most(const Memory *memory);
 

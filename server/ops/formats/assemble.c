@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "server/ops/arrays.h"
+#include "server/ops/formats/compressed.h"
 
 static void refuse_offset(Work *work, const Entries *e, Indices offsets, int64_t grain, int64_t i) {
     int64_t offset = work_read_index(work, offsets, i), last = e->count + e->base;
@@ -141,6 +142,7 @@ Csr assemble_by_sorting(Work *work, const Entries *e, bool cols_ascend, Runs *ru
 
 Csr assemble_pattern(Work *work, Entries *e, Indices offsets, Runs *runs) {
     Findings found = survey(work, e, offsets);
+    csr_require_offsets(work, e->rows, needs_wide(e->rows, e->cols, 0));
     if (!e->symmetry && found.first[FOUND_DISORDER] == NOT_FOUND)
         return pattern_in_order(work, e, offsets);
     if (offsets.data) {

@@ -1,5 +1,8 @@
 #include "server/ops/formats/compressed.h"
 
+#include <stdio.h>
+
+#include "proto/size.h"
 #include "server/ops/arrays.h"
 
 Csr csr_of(const Storage *compressed) {
@@ -39,6 +42,15 @@ Storage csc_storage(Csr transpose) {
                      .offsets = transpose.offsets,
                      .row_indices = transpose.indices,
                      .values = transpose.values};
+}
+
+void csr_require_offsets(Work *work, int64_t rows, bool wide) {
+    uint64_t bytes = size_times(rows + 1, index_size(wide));
+    if (work_failed(work) || bytes <= work->memory->limit)
+        return;
+    char what[80];
+    snprintf(what, sizeof what, "an offset for each of %s rows or columns", count_text(rows).text);
+    work_refuse(work, bytes, what, "Number them without the empty ones");
 }
 
 void csr_allocate(Work *work, Csr *csr) {
@@ -92,6 +104,7 @@ void csr_set_width(Work *work, Csr *csr, bool wide) {
 Csr csr_transpose(Work *work, const Csr *a, Indices *order) {
     bool wide = needs_wide(a->rows, a->cols, a->nnz);
     Csr t = {.rows = a->cols, .cols = a->rows, .nnz = a->nnz};
+    csr_require_offsets(work, t.rows, wide);
     Indices col = indices_gathered(work, a->indices, (Indices){0}, a->nnz, wide);
     *order = indices_gathered(work, (Indices){0}, (Indices){0}, a->nnz, wide);
     work_sort(work, &col, order, a->nnz, a->cols - 1);

@@ -11,6 +11,9 @@ Matrix *csr_matrix(Work *work, Csr csr);
 Storage csr_storage(Csr csr);
 Storage csc_storage(Csr transpose);
 
+// Fails if the offsets alone can never fit, which no smaller type would mend.
+void csr_require_offsets(Work *work, int64_t rows, bool wide);
+
 // Takes the arrays for a shape, a count and a type. The widths follow from those.
 void csr_allocate(Work *work, Csr *csr);
 

@@ -268,7 +268,7 @@ static bool try_with_free(uint64_t bytes, const Problem *problem, const Referenc
     sp_info info;
     sp_status status = problem_try(problem, &info, &result);
     if (status) {
-        assert_refused(status, SP_ERROR_MEMORY, "memory");
+        assert_refused(status, SP_ERROR_MEMORY, "is free. "); // the device is not to blame
         ck_assert_uint_eq(stored_bytes(), before);
     }
     release(filler);

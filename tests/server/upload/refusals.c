@@ -135,12 +135,13 @@ START_TEST(a_small_upload_that_would_become_huge) {
     Reference matrix = {.rows = huge, .cols = huge};
     reference_add(&matrix, 5, 5, 1);
     sp_host_matrix form = {.format = SP_COO, .type = SP_F64, .index_bits = 64};
-    assert_refused(try_upload(&matrix, form, NULL, NULL), SP_ERROR_MEMORY, "");
+    assert_refused(try_upload(&matrix, form, NULL, NULL), SP_ERROR_MEMORY, "an offset for each");
     matrix.rows = 6;
     assert_refused(try_upload(&matrix, form, &(sp_options){.format = SP_DENSE}, NULL),
                    SP_ERROR_MEMORY, "");
     sp_matrix wide = upload_as(&matrix, form, NULL);
-    assert_refused(sp_open(db, sp_transposed(wide), NULL, NULL), SP_ERROR_MEMORY, "");
+    assert_refused(sp_open(db, sp_transposed(wide), NULL, NULL), SP_ERROR_MEMORY,
+                   "an offset for each");
     assert_ok(sp_release(db, wide));
     assert_nothing_changed();
     reference_free(&matrix);
