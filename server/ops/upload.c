@@ -78,18 +78,23 @@ static Origin assemble_padded(Work *work, const Storage *sent, int64_t base) {
     return origin;
 }
 
-static Origin assemble_entries(Work *work, const Storage *sent, const Wire__Layout *layout) {
-    Csr lines = csr_of(sent);
+// COO that is to be CSC is assembled by columns, so it needs no offset for each row.
+static Origin assemble_entries(Work *work, const Storage *sent, const Wire__Layout *layout,
+                               sp_format target) {
+    Storage is = *sent;
+    is.format = is.format == SP_COO && target == SP_CSC ? SP_CSC : is.format;
+    bool by_cols = is.format == SP_CSC;
+    Csr lines = csr_of(&is);
     Origin origin = {.entries = {.rows = lines.rows,
                                  .cols = lines.cols,
                                  .count = lines.nnz,
                                  .base = layout->index_base,
                                  .symmetry = (sp_symmetry)layout->symmetry,
-                                 .row = sent->row_indices,
+                                 .row = by_cols ? is.col_indices : is.row_indices,
                                  .col = lines.indices,
-                                 .transposed = sent->format == SP_CSC}};
+                                 .transposed = by_cols}};
     lines = assemble_pattern(work, &origin.entries, sent->offsets, &origin.runs);
-    origin.assembled = sent->format == SP_CSC ? csc_storage(lines) : csr_storage(lines);
+    origin.assembled = by_cols ? csc_storage(lines) : csr_storage(lines);
     return origin;
 }
 
@@ -128,8 +133,9 @@ void op_upload(Work *work, Step *step) {
         step->result = upload_dense(work, layout, &sent, target);
         return;
     }
-    Origin origin = format_is_padded(sent.format) ? assemble_padded(work, &sent, layout->index_base)
-                                                  : assemble_entries(work, &sent, layout);
+    Origin origin = format_is_padded(sent.format)
+                        ? assemble_padded(work, &sent, layout->index_base)
+                        : assemble_entries(work, &sent, layout, target.format);
     Matrix *assembled = with_values(work, &origin, sent.values, target.type);
     step->result = convert(work, assembled, SP_PLAIN, target);
     origin.is_converted = step->result != assembled;

@@ -57,6 +57,14 @@ class Upload(MatrixTest):
         self.assertEqual(self.json("upload", "A.mtx", "--format", "coo")["format"], "coo")
         self.assertEqual(self.entries("A"), A)
 
+    def test_a_very_tall_matrix_fits_as_csc(self) -> None:
+        tall: Entries = {(10**12, 1): 3, (1, 2): 4, (7, 1): 2}
+        write_matrix(self.work / "tall.mtx", (10**12, 2), tall)
+        self.ok("upload", "tall.mtx", "--format", "csc")
+        self.assertEqual(self.entries("tall"), tall)
+        self.ok("multiply", "tall.T", "tall", "--as", "gram")
+        self.assertEqual(self.entries("gram"), {(1, 1): 13, (2, 2): 16})
+
     def test_a_round_trip_larger_than_every_buffer_is_exact(self) -> None:
         rng = random.Random(1)
         big: Entries = {(rng.randint(1, 9000), rng.randint(1, 9000)): rng.random() for _ in range(300_000)}
