@@ -87,11 +87,11 @@ sp_status run_ls(Cli *cli) {
     return SP_OK;
 }
 
-static sp_status describe(Cli *cli, sp_matrix matrix) {
+static sp_status describe(Cli *cli, const char *label, sp_matrix matrix) {
     sp_info info;
     if (cli_check(cli, sp_open(cli->connection, matrix, &(sp_options){.info = &info}, NULL)))
         return cli->error.status;
-    show_details(cli, cli->arguments[0], &info);
+    show_details(cli, label, &info);
     return SP_OK;
 }
 
@@ -99,7 +99,7 @@ sp_status run_info(Cli *cli) {
     Operand operand;
     if (operands_load(cli, cli->arguments, &operand, 1))
         return cli->error.status;
-    return describe(cli, operand.matrix);
+    return describe(cli, cli->arguments[0], operand.matrix);
 }
 
 sp_status run_prepare(Cli *cli) {
@@ -108,7 +108,8 @@ sp_status run_prepare(Cli *cli) {
         cli_check(cli, sp_prepare(cli->connection, operand.matrix, cli->integers[OPTION_COLUMNS],
                                   (sp_order)cli->integers[OPTION_ORDER], NULL)))
         return cli->error.status;
-    return describe(cli, operand.matrix);
+    operand.matrix.op = SP_PLAIN; // what was built for a transpose is among the matrix's own forms
+    return describe(cli, operand.source, operand.matrix);
 }
 
 sp_status run_rm(Cli *cli) {

@@ -139,3 +139,8 @@ class DenseFactors(MatrixTest):
         self.assertEqual(self.json("prepare", "A", "--columns", "2", "--order", "col"), self.json("info", "A"))
         self.assertEqual(self.by_columns("spmm A X.mtx"), [5, 6, 19, -2, -3, 0])
         self.assertEqual(self.json_error("prepare", "nobody")["status"], "not_found")
+
+    def test_preparing_a_transpose_shows_what_was_built(self) -> None:
+        prepared = self.json("prepare", "A.T")
+        self.assertEqual(prepared, self.json("info", "A"))
+        self.assertIn("transpose", [form["kind"] for form in prepared["derived"]])
