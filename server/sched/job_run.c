@@ -32,7 +32,10 @@ static void resolve_name(Job *job, const char *name, Operand *operand) {
         error_set(&job->error, SP_ERROR_DEPENDENCY,
                   "an earlier request was to change %s, and it failed", name);
     else if (!(operand->value = operand->name->change.to.value))
-        error_set(&job->error, SP_ERROR_NOT_FOUND, "no matrix is named %s", name);
+        error_set(&job->error, SP_ERROR_NOT_FOUND,
+                  operand->name->changed ? "%s is given again after its removal"
+                                         : "no matrix is named %s",
+                  name);
 }
 
 // The job holds each operand until its work is done, except one that it made and will release

@@ -153,6 +153,7 @@ class Catalog(MatrixTest):
         self.ok("upload", "A.mtx")
         self.ok("upload", "wide.mtx")
         self.assertIn("nobody", self.fails("rm", "A", "nobody"))
+        self.assertIn("A is given again", self.fails("rm", "A", "wide", "A"))
         self.assertEqual(self.names(), ["A", "wide"])
         self.assertEqual(self.json("rm", "A", "wide"), {"removed": ["A", "wide"]})
         self.assertEqual(self.names(), [])
