@@ -113,8 +113,10 @@ static void print_result(const sp_info *info, const sp_peer *computer, const cha
         fputs("   written to ", stdout);
         text_print(stdout, file);
     }
-    if (computer && info->expires_in_s)
+    if (computer && minutes_left(info) == 60)
         fputs("   (kept for an hour; --as NAME keeps it)", stdout);
+    else if (computer && info->expires_in_s)
+        printf("   (kept for %" PRIu32 " s; --as NAME keeps it)", info->expires_in_s);
     if (is_dry_run(info))
         fputs("   (dry run: nothing was made)", stdout);
     putchar('\n');

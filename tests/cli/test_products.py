@@ -1,7 +1,17 @@
 """The commands that multiply. Every value is exact in binary, so results are compared exactly."""
 
 from shared_server import WIDE, A, MatrixTest, start_shared_server
-from support import BUILD, SQUARE_OUTPUT, Entries, multiply, read_entries, read_rows, transpose, write_matrix
+from support import (
+    BUILD,
+    SQUARE_OUTPUT,
+    Entries,
+    multiply,
+    read_entries,
+    read_rows,
+    running_server,
+    transpose,
+    write_matrix,
+)
 
 SQUARE = multiply(A, A)
 
@@ -17,6 +27,10 @@ class Spgemm(MatrixTest):
         self.assertRegex(line, r" 3 x 3   6 entries   csr f64 .* ms on .*\(kept for an hour; --as")
         self.assertEqual(self.entries(line.split()[0]), multiply(A, A))
         self.assertIn("(60 min left)", self.ok("ls"))
+
+    def test_a_temporary_name_shows_the_lifetime_that_the_server_gives(self) -> None:
+        with running_server("--backend", "cpu", "--expire", "90") as address:
+            self.assertIn("(kept for 90 s;", self.ok("spgemm", "A.mtx", "A.mtx", "--server", address))
 
     def test_a_named_product(self) -> None:
         self.ok("upload", "wide.mtx")
