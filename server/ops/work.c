@@ -97,13 +97,14 @@ void work_refuse(Work *work, uint64_t bytes, const char *what, const char *advic
     Memory *memory = work->memory;
     uint64_t available = memory_available(memory);
     work->never_fits = bytes > memory->limit;
+    bool is_in_budget = !work->never_fits && memory_charge(bytes) <= memory->limit - memory->used;
     if (!advice)
         advice = work->never_fits ? "Use a smaller type" : "Remove some matrices";
     work_fail(work, SP_ERROR_MEMORY,
               "out of memory: %s needs %s, and %s of the server's %s is free%s. %s, or start the "
               "server with a larger --memory",
               what, size_text(bytes).text, size_text(available).text, size_text(memory->limit).text,
-              bytes < available ? ", which the device could not supply" : "", advice);
+              is_in_budget ? ", which the device could not supply" : "", advice);
 }
 
 void work_require(Work *work, uint64_t bytes, const char *what) {
@@ -134,12 +135,13 @@ Array *work_array(Work *work, uint64_t bytes) {
         array = memory_allocate(work->memory, work->task.stream, bytes);
     }
     if (!array)
-        work_refuse(work, bytes, "an array", NULL);
+        work_refuse(work, bytes, "the request's next array", NULL);
     return hold(work, &work->for_step, array);
 }
 
 void work_attempt(Work *work, Attempt *attempt, uint64_t allowance) {
-    *attempt = (Attempt){.held = work->for_step.count, .allowance = allowance};
+    *attempt = (Attempt){
+        .held = work->for_step.count, .held_for_job = work->for_job.count, .allowance = allowance};
     work->attempt = attempt;
 }
 
@@ -149,6 +151,13 @@ void work_leave_attempt(Work *work) {
 
 void work_undo(Work *work, const Attempt *attempt) {
     release_down_to(work, &work->for_step, attempt->held);
+}
+
+void work_abandon(Work *work, const Attempt *attempt) {
+    work_wait(work); // another stream may drop a cached form
+    work_undo(work, attempt);
+    release_down_to(work, &work->for_job, attempt->held_for_job);
+    settle_pending(work, false);
 }
 
 bool work_forgive_shortage(Work *work) {
