@@ -1,5 +1,7 @@
 #include "server/ops/arrays.h"
 
+#include <stdio.h>
+
 Indices indices_as(Work *work, Indices from, int64_t count, int64_t base, bool wide) {
     if (from.wide == wide && base == 0)
         return from;
@@ -78,19 +80,27 @@ void check_narrowing(Work *work, const Findings *findings, sp_type to) {
     if (!findings)
         return;
     Findings found = work_read_findings(work, findings);
-    check_values_fit(work, &found, to);
+    check_values_fit(work, &found, to, NULL);
 }
 
-void check_values_fit(Work *work, const Findings *found, sp_type type) {
-    unsigned long long imaginary = found->first[FOUND_IMAGINARY],
-                       overflow = found->first[FOUND_OVERFLOW];
-    if (imaginary != NOT_FOUND)
-        fail_at_entry(work, imaginary,
-                      "entry %llu has an imaginary part, which %s would drop. Use a complex type",
-                      imaginary + 1, sp_type_name(type));
-    if (overflow != NOT_FOUND)
-        fail_at_entry(work, overflow, "entry %llu overflows to Inf in %s%s", overflow + 1,
-                      sp_type_name(type),
-                      type == SP_F64 || type == SP_C128 ? " when it is added to its duplicates"
-                                                        : ". Use a wider type");
+void check_values_fit(Work *work, const Findings *found, sp_type type, const char *subject) {
+    bool is_imaginary = found->first[FOUND_IMAGINARY] != NOT_FOUND;
+    unsigned long long entry = found->first[is_imaginary ? FOUND_IMAGINARY : FOUND_OVERFLOW];
+    if (entry == NOT_FOUND)
+        return;
+    char numbered[32], message[SP_MESSAGE_MAX];
+    snprintf(numbered, sizeof numbered, "entry %llu", entry + 1);
+    if (is_imaginary)
+        snprintf(message, sizeof message,
+                 "%s has an imaginary part, which %s would drop. Use a complex type",
+                 subject ? subject : numbered, sp_type_name(type));
+    else
+        snprintf(message, sizeof message, "%s overflows to Inf in %s%s",
+                 subject ? subject : numbered, sp_type_name(type),
+                 type == SP_F64 || type == SP_C128 ? " when it is added to its duplicates"
+                                                   : ". Use a wider type");
+    if (subject)
+        work_fail(work, SP_ERROR_INVALID, "%s", message);
+    else
+        fail_at_entry(work, entry, "%s", message);
 }

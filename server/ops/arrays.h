@@ -30,8 +30,9 @@ sp_type promoted_type(sp_type a, sp_type b);
 Findings *narrowing_findings(Work *work, sp_type from, sp_type to);
 void check_narrowing(Work *work, const Findings *findings, sp_type to);
 
-// Fails if the findings show that a value did not fit `type`. They count entries from 0.
-void check_values_fit(Work *work, const Findings *found, sp_type type);
+// Fails if the findings show that a value did not fit `type`. They count entries from 0. The
+// message names the entry, or `subject` if there is one.
+void check_values_fit(Work *work, const Findings *found, sp_type type, const char *subject);
 
 // Fails on account of one entry, counted from 0.
 #define fail_at_entry(work, position, ...)                                           \

@@ -88,7 +88,7 @@ Values assemble_values(Work *work, const Entries *e, Csr pattern, Runs runs, Val
             diagonal + 1, sp_symmetry_name(e->symmetry), e->symmetry == SP_SKEW ? "zero" : "real");
     if (found.first[FOUND_BOTH_SIDES] != NOT_FOUND)
         refuse_both_sides(work, e, (int64_t)found.first[FOUND_BOTH_SIDES]);
-    check_values_fit(work, &found, type);
+    check_values_fit(work, &found, type, NULL);
     return pattern.values;
 }
 

@@ -96,6 +96,18 @@ static Array *multiply_masked(Work *work, const RowBlock *block, Csr *c) {
     return NULL;
 }
 
+// An entry's number in a block would mean nothing to the user, so the message has none.
+static Values narrowed(Work *work, const Csr *c, sp_type type) {
+    if (c->values.type == type)
+        return c->values;
+    Values to = work_values(work, c->nnz, type);
+    Findings *findings = work_findings(work);
+    WORK_MAP(work, copy_values, c->nnz, .to = to, .from = c->values, .findings = findings);
+    Findings found = work_read_findings(work, findings);
+    check_values_fit(work, &found, type, "a value of the product");
+    return to;
+}
+
 Matrix *row_block_finish(Work *work, RowBlock *block) {
     const Product *p = block->product;
     Filters filters = p->filters;
@@ -115,9 +127,16 @@ Matrix *row_block_finish(Work *work, RowBlock *block) {
     }
     if (p->addend)
         c = sparse_sum(work, &c, p->beta, &block->terms.addend);
-    c.values = values_as(work, values_rounded(work, c.values, c.nnz, p->type), c.nnz,
-                         p->target.type, false);
-    if (filters_any(&p->filters))
+    c.values = values_rounded(work, c.values, c.nnz, p->type);
+    // Values are compared as narrowed, but one that is dropped for its place need not fit.
+    if (p->target.type != p->type && (verdicts || filters.has_mask || filters.no_diagonal)) {
+        Filters by_place = {filters.has_mask, filters.complement, filters.no_diagonal, false, 0, 0};
+        c = sieve(work, &c, verdicts, &by_place, &block->terms.mask, block->region.first_row);
+        verdicts = NULL;
+        filters.has_mask = filters.no_diagonal = false;
+    }
+    c.values = narrowed(work, &c, p->target.type);
+    if (verdicts || filters_any(&filters))
         c = sieve(work, &c, verdicts, &filters, &block->terms.mask, block->region.first_row);
     Storage is = csr_storage(c);
     return work_matrix_on(work, &is, pattern);

@@ -227,6 +227,23 @@ START_TEST(filters_that_do_not_fit_are_refused) {
 }
 END_TEST
 
+START_TEST(a_value_that_is_dropped_for_its_place_need_not_fit_the_type) {
+    sp_matrix d = upload_text("1000 1; . 1", SP_F64, NULL), result;
+    sp_matrix corner = upload_text(". 1; . .", SP_F64, NULL);
+    sp_matrix diagonal = upload_text("1 .; . 1", SP_F64, NULL);
+    sp_options options[] = {
+        {.no_diagonal = true}, {.mask = corner}, {.mask = diagonal, .complement = true, .top = 1}};
+    for (int i = 0; i < COUNT_OF(options); i++) {
+        options[i].type = SP_F16;
+        options[i].kernel = all_kernels[_i];
+        assert_text(multiply_with(d, d, options[i]), ". 1001; . .");
+    }
+    sp_options kept = {.mask = diagonal, .type = SP_F16, .kernel = all_kernels[_i]};
+    assert_refused(sp_spgemm(db, d, d, &kept, &result), SP_ERROR_INVALID,
+                   "a value of the product overflows to Inf in f16");
+}
+END_TEST
+
 Suite *make_suite(void) {
     Suite *suite = server_suite("filters", NULL);
     TCase *tests = server_case(suite, "filters");
@@ -242,6 +259,8 @@ Suite *make_suite(void) {
     tcase_add_test(tests, magnitudes_neither_overflow_nor_underflow);
     tcase_add_test(tests, the_last_bit_decides);
     tcase_add_test(tests, filters_see_values_as_rounded);
+    tcase_add_loop_test(tests, a_value_that_is_dropped_for_its_place_need_not_fit_the_type, 0,
+                        COUNT_OF(all_kernels));
     tcase_add_test(tests, top_chooses_among_what_the_other_filters_keep);
     tcase_add_test(tests, a_mask_adds_no_entries_and_lends_no_values);
     tcase_add_test(tests, a_factor_is_its_own_mask);
