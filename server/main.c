@@ -6,7 +6,7 @@
 
 enum { DEFAULT_MEMORY_PERCENT = 90 };
 
-static void serve(const Options *options, NetOptions *net, Error *error) {
+static void serve(const Options *options, NetOptions net, Error *error) {
     Backend backend;
     if (backend_open(&backend, options->backend, options->device, error))
         return;
@@ -20,13 +20,13 @@ static void serve(const Options *options, NetOptions *net, Error *error) {
     Stream *stream = backend.stream_open(&backend, error);
     if (!stream)
         return;
-    net->memory = &memory;
-    net->store = store_open(options->expire_s);
-    if (net->store)
-        net_serve(net, error);
+    net.memory = &memory;
+    net.store = store_open(options->expire_s);
+    if (net.store)
+        net_serve(&net, error);
     else
         error_no_host_memory(error);
-    store_close(net->store, stream);
+    store_close(net.store, stream);
     backend.stream_close(stream);
 }
 
@@ -56,7 +56,7 @@ int main(int argc, char **argv) {
     if (!options.tokens || !tokens_load(&tokens, options.tokens, &error))
         open_listeners(&options, &net, &error);
     if (!error.status)
-        serve(&options, &net, &error);
+        serve(&options, net, &error);
 
     for (int i = 0; i < net.listener_count; i++)
         listener_close(&listeners[i]);

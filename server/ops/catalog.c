@@ -22,8 +22,10 @@ void op_remove(Work *work, Step *step) {
 void op_list(Work *work, Step *step) {
     size_t count;
     Binding *bindings = owner_list(step->names->owner, &count);
-    if (!bindings)
+    if (!bindings) {
         error_no_host_memory(work->task.error);
+        return;
+    }
     Wire__MatrixInfo **listing = arena_take(step->arena, count * sizeof(void *), work->task.error);
     for (size_t i = 0; i < count; i++) {
         if (!work_failed(work))
