@@ -25,22 +25,21 @@ Wire__MatrixInfo *describe_storage(Work *work, const Step *step, const Storage *
     return info;
 }
 
-// Gives the kind, which is the prefix of that form's own forms.
-static const char *add_form(Work *work, const Step *step, Wire__MatrixInfo *info,
-                            const char *parent, DerivedKind kind, uint64_t bytes) {
+static void add_form(Work *work, const Step *step, Wire__MatrixInfo *info, const char *path,
+                     uint64_t bytes) {
     if (!info->derived)
         info->derived = arena_take(step->arena, MOST_FORMS * sizeof(void *), work->task.error);
     Wire__DerivedForm *form = step_message(work, step, &wire__derived_form__descriptor);
-    char *text = arena_take(step->arena, MOST_KIND_BYTES, work->task.error);
+    char *kind = arena_take(step->arena, MOST_KIND_BYTES, work->task.error);
     if (work_failed(work) || info->n_derived == MOST_FORMS)
-        return NULL;
-    snprintf(text, MOST_KIND_BYTES, "%s%s%s", parent, *parent ? "/" : "", derived_kind_name(kind));
-    form->kind = text;
+        return;
+    snprintf(kind, MOST_KIND_BYTES, "%s", path);
+    form->kind = kind;
     form->bytes = bytes;
     info->derived[info->n_derived++] = form;
-    return text;
 }
 
+// A matrix of no bytes is only a view, such as CSC's transpose. It is left out, but not its forms.
 static void add_forms(Work *work, const Step *step, Wire__MatrixInfo *info, Matrix *matrix,
                       const char *parent) {
     for (DerivedKind kind = 0; kind < DERIVED_KIND_COUNT; kind++) {
@@ -48,9 +47,15 @@ static void add_forms(Work *work, const Step *step, Wire__MatrixInfo *info, Matr
         for (int i = 0; i < 2; i++) {
             uint64_t bytes;
             void *form = derived_peek(&work->memory->derived, places[i], &bytes);
-            const char *name = form ? add_form(work, step, info, parent, kind, bytes) : NULL;
-            if (name && derived_kind_is_matrix(kind))
-                add_forms(work, step, info, form, name);
+            if (!form)
+                continue;
+            char path[MOST_KIND_BYTES];
+            snprintf(path, sizeof path, "%s%s%s", parent, *parent ? "/" : "",
+                     derived_kind_name(kind));
+            if (bytes || !derived_kind_is_matrix(kind))
+                add_form(work, step, info, path, bytes);
+            if (derived_kind_is_matrix(kind))
+                add_forms(work, step, info, form, path);
             object_release(form, work->task.stream);
         }
     }

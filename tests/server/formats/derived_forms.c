@@ -44,8 +44,19 @@ START_TEST(a_promoted_factor_leaves_its_wider_copy) {
 }
 END_TEST
 
+// The transpose of CSC is CSR on the same arrays.
+START_TEST(a_view_is_not_listed_but_its_forms_are) {
+    sp_matrix a = upload_sample(SP_CSC, SP_F32), b = upload_sample(SP_CSR, SP_F64);
+    ck_assert_uint_gt(cached_by_product(sp_transposed(a), b, "transpose/f64"), 0);
+    sp_info info = describe(a);
+    for (int i = 0; i < info.derived_count; i++)
+        ck_assert_str_ne(info.derived[i].kind, "transpose");
+}
+END_TEST
+
 void add_derived_form_tests(TCase *tests) {
     tcase_add_loop_test(tests, another_format_leaves_its_csr_view, 0, COUNT_OF(sparse_formats));
     tcase_add_loop_test(tests, a_transposed_factor_leaves_its_transpose, 0, 2);
     tcase_add_test(tests, a_promoted_factor_leaves_its_wider_copy);
+    tcase_add_test(tests, a_view_is_not_listed_but_its_forms_are);
 }
