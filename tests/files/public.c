@@ -31,17 +31,11 @@ START_TEST(real_matrix) {
 }
 END_TEST
 
-static void add_rows(TCase *tests, const TTest *test, const ExpectedTable *table) {
-    for (int i = 0; i < table->count; i++)
-        if (expected_is_matrix_market(&table->rows[i]))
-            tcase_add_loop_test(tests, test, i, i + 1);
-}
-
 Suite *make_suite(void) {
     formats = expected_read("formats");
     real = expected_read("real");
     Suite *suite = suite_create("public_files");
-    add_rows(suite_add_case(suite, "formats"), format_file, &formats);
-    add_rows(suite_add_case(suite, "real"), real_matrix, &real);
+    expected_add_tests(suite_add_case(suite, "formats"), format_file, &formats);
+    expected_add_tests(suite_add_case(suite, "real"), real_matrix, &real);
     return suite;
 }

@@ -56,10 +56,7 @@ Suite *make_suite(void) {
     real = expected_read("real");
     formats = expected_read("formats");
     Suite *suite = server_suite("public_matrices", &(TestServerOptions){.tcp = true});
-    tcase_add_loop_test(server_case(suite, "real"), real_matrix_and_its_product, 0, real.count);
-    TCase *samples = server_case(suite, "formats");
-    for (int i = 0; i < formats.count; i++)
-        if (expected_is_matrix_market(&formats.rows[i]))
-            tcase_add_loop_test(samples, sample_of_the_format, i, i + 1);
+    expected_add_tests(server_case(suite, "real"), real_matrix_and_its_product, &real);
+    expected_add_tests(server_case(suite, "formats"), sample_of_the_format, &formats);
     return suite;
 }

@@ -7,7 +7,6 @@
 #include <string.h>
 
 #include "tests/support/reference.h"
-#include "tests/support/suite.h"
 
 enum { COLUMNS_MAX = 32, LINE_BYTES = 4096 };
 
@@ -81,8 +80,10 @@ ExpectedTable expected_read(const char *collection) {
     return table;
 }
 
-bool expected_is_matrix_market(const Expected *expected) {
-    return fnmatch("*.mtx?(.gz)", expected->file, FNM_EXTMATCH) == 0;
+void expected_add_tests(TCase *tests, const TTest *test, const ExpectedTable *table) {
+    for (int i = 0; i < table->count; i++)
+        if (fnmatch("*.mtx?(.gz)", table->rows[i].file, FNM_EXTMATCH) == 0)
+            tcase_add_loop_test(tests, test, i, i + 1);
 }
 
 static void assert_sum(const Expected *expected, const char *what, Value found, Value wanted,

@@ -4,6 +4,7 @@
 
 #include "tests/support/host.h"
 #include "tests/support/scratch.h"
+#include "tests/support/suite.h"
 
 typedef struct Expected {
     Path path;
@@ -31,8 +32,8 @@ typedef struct ExpectedTable {
 // suite.
 ExpectedTable expected_read(const char *collection);
 
-// Whether the file is Matrix Market, plain or gzipped, by its name.
-bool expected_is_matrix_market(const Expected *expected);
+// Adds the test once for each Matrix Market file, plain or gzipped, with the file's row as _i.
+void expected_add_tests(TCase *tests, const TTest *test, const ExpectedTable *table);
 
 // Each fails the test unless the matrix has the figures. The first takes a matrix in any form, and
 // the second needs sorted CSR.
