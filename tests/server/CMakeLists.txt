@@ -33,6 +33,11 @@ sp_add_suite(wire
   LIBRARIES test_fixture LABELS backend)
 sp_add_suite(lifecycle SOURCES lifecycle.c LIBRARIES test_fixture)
 
+if(SP_GOMP_ARCHIVE)
+  add_test(NAME short_spins COMMAND env -i OMP_DISPLAY_ENV=verbose $<TARGET_FILE:spserver> --version)
+  set_tests_properties(short_spins PROPERTIES PASS_REGULAR_EXPRESSION "GOMP_SPINCOUNT = '3000'")
+endif()
+
 sp_split_suite(dense_kernels blocks patterns tuning)
 sp_split_suite(filter_kernels sweeps)
 sp_split_suite(bounded shortage)

@@ -14,6 +14,14 @@ struct Stream {
     char unused;
 };
 
+// By default a thread of libgomp spins for milliseconds at a barrier, on a busy machine often on
+// the core that the thread it awaits needs. The only control is the environment, which libgomp
+// reads in a constructor. This one runs earlier if libgomp is linked statically.
+__attribute__((constructor(101))) static void shorten_spin_waits(void) {
+    if (!getenv("OMP_WAIT_POLICY"))
+        setenv("GOMP_SPINCOUNT", "3000", false);
+}
+
 int cpu_threads_for(int64_t steps) {
     int64_t wanted = steps / STEPS_PER_THREAD + 1;
     return wanted < omp_get_max_threads() ? (int)wanted : omp_get_max_threads();
