@@ -89,7 +89,8 @@ static void add_twins_to_b(Factors *factors, int64_t rows) {
     Reference *b = &factors->b;
     for (int64_t end = b->rows + rows; b->rows < end;) {
         int64_t length = random_size(random, 200) - 1, step = random_size(random, 5);
-        int64_t first = random_below(random, b->cols - 1 - length * step);
+        int64_t first =
+            random_below(random, factors->meets_diagonal ? 50 : b->cols - 1 - length * step);
         for (int64_t twins = 1 + random_below(random, 7); twins; twins--, b->rows++)
             for (int64_t i = 0; i < length; i++) {
                 bool differs = i == length - 1 && random_below(random, 8) == 0;
