@@ -32,6 +32,11 @@ typedef struct SparseProducts {
 
     // Of each row's entries that have a verdict, leaves it to the `top` that rank highest.
     void (*keep_top)(Task *task, const Csr *c, int64_t top, uint8_t *verdicts);
+
+    // May be NULL. C has equal room for each row. Writes its offsets, and in each row the entries
+    // of the product that rank highest, with a verdict; slots that are left get the last column and
+    // none. Gives false as add_masked does.
+    bool (*add_top)(Task *task, const Spgemm *product, const Csr *c, uint8_t *verdicts);
 } SparseProducts;
 
 #endif

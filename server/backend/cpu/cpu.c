@@ -95,8 +95,8 @@ static uint64_t available_bytes(void) {
     return cgroup && cgroup < bytes ? cgroup : bytes;
 }
 
-static const SparseProducts sparse_products = {PLAIN_COLS, cpu_spgemm_count, cpu_spgemm_fill,
-                                               cpu_add_masked, cpu_keep_top};
+static const SparseProducts sparse_products = {PLAIN_COLS,     cpu_spgemm_count, cpu_spgemm_fill,
+                                               cpu_add_masked, cpu_keep_top,     cpu_add_top};
 
 void cpu_backend_open(Backend *backend) {
     *backend = (Backend){

@@ -13,6 +13,7 @@ int cpu_sort(Task *task, const Indices keys[2], const Indices payload[2], int64_
 int64_t cpu_spgemm_count(Task *task, Spgemm *product, Indices *starts);
 void cpu_spgemm_fill(Task *task, const Spgemm *product, const Csr *c, bool has_indices);
 bool cpu_add_masked(Task *task, const Spgemm *product, const Csr *c, uint8_t *verdicts);
+bool cpu_add_top(Task *task, const Spgemm *product, const Csr *c, uint8_t *verdicts);
 void cpu_keep_top(Task *task, const Csr *c, int64_t top, uint8_t *verdicts);
 
 #endif

@@ -122,8 +122,8 @@ static bool reached(Task *task, int point) {
     return true;
 }
 
-static const SparseProducts sparse_products = {PLAIN_COLS, cuda_spgemm_count, cuda_spgemm_fill,
-                                               cuda_add_masked, cuda_keep_top};
+static const SparseProducts sparse_products = {PLAIN_COLS,      cuda_spgemm_count, cuda_spgemm_fill,
+                                               cuda_add_masked, cuda_keep_top,     NULL};
 
 static bool has_no_gpu(cudaError_t status) {
     int driver = 0;

@@ -29,12 +29,16 @@ static void scale(Work *work, const Csr *c, Number alpha) {
         WORK_MAP(work, scale_values, c->nnz, c->values, c->values, alpha);
 }
 
-static void fill_entries(Work *work, const RowBlock *block, const Csr *c, bool has_indices) {
-    if (!work_failed(work))
-        work->backend->sparse->fill(&work->task, &block->terms.factors, c, has_indices);
+static void restore_columns(Work *work, const RowBlock *block, const Csr *c) {
     if (block->terms.old_columns.data)
         WORK_MAP(work, copy_indices, c->nnz, .to = c->indices, .from = block->terms.old_columns,
                  .order = c->indices);
+}
+
+static void fill_entries(Work *work, const RowBlock *block, const Csr *c, bool has_indices) {
+    if (!work_failed(work))
+        work->backend->sparse->fill(&work->task, &block->terms.factors, c, has_indices);
+    restore_columns(work, block, c);
     scale(work, c, block->product->alpha);
 }
 
@@ -80,7 +84,7 @@ Matrix *row_block_multiply(Work *work, const RowBlock *block) {
 static Array *multiply_masked(Work *work, const RowBlock *block, Csr *c) {
     const Csr *mask = &block->terms.mask;
     const Filters *filters = &block->product->filters;
-    if (!filters->has_mask || filters->complement || block->terms.old_columns.data ||
+    if (filters->complement || block->terms.old_columns.data ||
         mask->indices.wide != block->terms.factors.b.indices.wide)
         return NULL;
     *c = *mask;
@@ -93,6 +97,46 @@ static Array *multiply_masked(Work *work, const RowBlock *block, Csr *c) {
     }
     work_drop(work, c->values.array);
     work_drop(work, verdicts);
+    return NULL;
+}
+
+// The entries of each row that could pass the filters, or 0 if they cannot be told as the row is
+// summed, or would not be few.
+static int64_t leaders_per_row(const RowBlock *block) {
+    enum { LEAST_PRODUCTS_PER_SLOT = 4, ROOM_PER_SLOT = 128 };
+    const Product *p = block->product;
+    const Csr *a = &block->terms.factors.a, *b = &block->terms.factors.b;
+    if (!p->filters.top || p->filters.top >= b->cols || p->filters.has_mask || p->addend ||
+        p->alpha.re != 1 || p->alpha.im != 0 || p->target.type != a->values.type || !a->nnz)
+        return 0;
+    int64_t leaders = p->filters.top + p->filters.no_diagonal;
+    double slots = (double)a->rows * (double)leaders,
+           likely_products = (double)a->nnz * (double)b->nnz / (double)b->rows;
+    return slots * LEAST_PRODUCTS_PER_SLOT <= likely_products &&
+                   slots * ROOM_PER_SLOT <= (double)block->terms.factors.room
+               ? leaders
+               : 0;
+}
+
+// Likewise for those entries.
+static Array *multiply_leaders(Work *work, const RowBlock *block, Csr *c) {
+    int64_t leaders = work->backend->sparse->add_top ? leaders_per_row(block) : 0;
+    if (!leaders)
+        return NULL;
+    *c = (Csr){.rows = block->region.rows,
+               .cols = operand_cols(block->product->b),
+               .nnz = block->region.rows * leaders,
+               .values.type = block->product->target.type};
+    csr_allocate(work, c);
+    Array *verdicts = verdicts_new(work, c->nnz);
+    if (!work_failed(work) &&
+        work->backend->sparse->add_top(&work->task, &block->terms.factors, c, verdicts->data)) {
+        restore_columns(work, block, c);
+        return verdicts;
+    }
+    Array *unused[] = {c->offsets.array, c->indices.array, c->values.array, verdicts};
+    for (size_t i = 0; i < sizeof unused / sizeof(Array *); i++)
+        work_drop(work, unused[i]);
     return NULL;
 }
 
@@ -112,7 +156,7 @@ Matrix *row_block_finish(Work *work, RowBlock *block) {
     const Product *p = block->product;
     Filters filters = p->filters;
     Csr c;
-    Array *verdicts = multiply_masked(work, block, &c);
+    Array *verdicts = (filters.has_mask ? multiply_masked : multiply_leaders)(work, block, &c);
     Pattern *pattern = NULL;
     if (!verdicts) {
         row_block_count(work, block);
