@@ -103,7 +103,7 @@ static Array *multiply_masked(Work *work, const RowBlock *block, Csr *c) {
 // The entries of each row that could pass the filters, or 0 if they cannot be told as the row is
 // summed, or would not be few.
 static int64_t leaders_per_row(const RowBlock *block) {
-    enum { LEAST_PRODUCTS_PER_SLOT = 4, ROOM_PER_SLOT = 128 };
+    enum { ROOM_PER_SLOT = 128 };
     const Product *p = block->product;
     const Csr *a = &block->terms.factors.a, *b = &block->terms.factors.b;
     if (!p->filters.top || p->filters.top >= b->cols || p->filters.has_mask || p->addend ||
@@ -112,8 +112,7 @@ static int64_t leaders_per_row(const RowBlock *block) {
     int64_t leaders = p->filters.top + p->filters.no_diagonal;
     double slots = (double)a->rows * (double)leaders,
            likely_products = (double)a->nnz * (double)b->nnz / (double)b->rows;
-    return slots * LEAST_PRODUCTS_PER_SLOT <= likely_products &&
-                   slots * ROOM_PER_SLOT <= (double)block->terms.factors.room
+    return slots <= likely_products && slots * ROOM_PER_SLOT <= (double)block->terms.factors.room
                ? leaders
                : 0;
 }
