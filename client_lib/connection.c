@@ -1,6 +1,7 @@
 #include "client_lib/connection.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <stdlib.h>
 
 #include "proto/size.h"
@@ -11,14 +12,6 @@ const char *sp_error_message(const sp_connection *connection) {
 
 int64_t sp_error_entry(const sp_connection *connection) {
     return connection ? connection->error.entry : 0;
-}
-
-Error *connection_begin(sp_connection *connection) {
-    error_clear(&connection->error);
-    if (!connection_is_open(connection))
-        error_set(&connection->error, SP_ERROR_CONNECTION, "not connected: %s",
-                  connection->closure.message);
-    return &connection->error;
 }
 
 sp_status connection_abandon(sp_connection *connection) {
@@ -32,8 +25,16 @@ sp_status connection_reject(sp_connection *connection, const char *fault) {
     return connection_abandon(connection);
 }
 
+sp_status connection_time_out(sp_connection *connection) {
+    return error_set(&connection->error, SP_ERROR_TIMEOUT,
+                     "the server at %s did not answer within %" PRId64 " ms",
+                     connection->address.text, connection->timeout_ms);
+}
+
 static sp_status lose(sp_connection *connection, int failure) {
-    if (failure == ECONNRESET || failure == EPIPE)
+    if (failure == ETIMEDOUT && connection->timeout_ms)
+        connection_time_out(connection);
+    else if (failure == ECONNRESET || failure == EPIPE)
         error_set(&connection->error, SP_ERROR_CONNECTION, "the server at %s closed the connection",
                   connection->address.text);
     else
@@ -99,6 +100,13 @@ Wire__Reply *connection_receive(sp_connection *connection, uint64_t id) {
     return NULL;
 }
 
+void connection_discard(sp_connection *connection) {
+    Wire__Reply *reply = receive_frame(connection);
+    if (reply)
+        connection_receive_array(connection, NULL, connection->payload_left);
+    wire__reply__free_unpacked(reply, NULL);
+}
+
 sp_status connection_receive_array(sp_connection *connection, void *out, uint64_t bytes) {
     if (bytes > connection->payload_left)
         return connection_reject(connection, "shorter arrays than it described");
@@ -135,4 +143,13 @@ sp_status connection_pack(sp_connection *connection, const ProtobufCMessage *mes
 sp_status connection_send(sp_connection *connection, struct iovec *pieces, size_t count) {
     int failure = channel_send(&connection->channel, pieces, count, 0);
     return failure ? explain_failed_send(connection, failure) : SP_OK;
+}
+
+// Where not even this much can be sent, closing cancels them too.
+void connection_cancel(sp_connection *connection) {
+    const Wire__Request nothing = WIRE__REQUEST__INIT;
+    uint8_t frame[sizeof(FrameHeader)];
+    frame_pack(&nothing.base, 0, frame);
+    if (channel_send(&connection->channel, &(struct iovec){frame, sizeof frame}, 1, MSG_DONTWAIT))
+        connection_abandon(connection);
 }

@@ -16,6 +16,7 @@ typedef struct Pipeline {
     Error failure;          // the first among them
     STAILQ_HEAD(, Due) due; // replies that are not yet read, oldest first
     size_t due_count;
+    size_t late_count; // the oldest of those, which timed out: their outputs are gone
     uint64_t releases[PIPELINE_MAX_RELEASES]; // slots, to ride on the next request
     size_t release_count;
 } Pipeline;

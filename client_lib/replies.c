@@ -1,5 +1,6 @@
 #include "client_lib/replies.h"
 
+#include <errno.h>
 #include <stdlib.h>
 
 #include "client_lib/outputs.h"
@@ -30,22 +31,46 @@ static void keep_first(Error *kept, const Error *error) {
         *kept = *error;
 }
 
-void replies_take_one(sp_connection *connection) {
+static void remove_oldest(sp_connection *connection) {
     Pipeline *pipeline = &connection->pipeline;
     Due *due = STAILQ_FIRST(&pipeline->due);
+    bool is_late = pipeline->late_count;
     STAILQ_REMOVE_HEAD(&pipeline->due, link);
     pipeline->due_count--;
-    if (connection_is_open(connection))
+    pipeline->late_count -= is_late;
+    if (connection_is_open(connection) && is_late)
+        connection_discard(connection);
+    else if (connection_is_open(connection))
         receive_results(connection, due);
     free(due);
+}
+
+static bool is_overdue(sp_connection *connection) {
+    return connection_is_open(connection) && connection->timeout_ms &&
+           channel_await(&connection->channel) == ETIMEDOUT;
+}
+
+// It may be in the middle of sending a frame, so it leaves the cancelling to its caller.
+bool replies_take_one(sp_connection *connection) {
+    Pipeline *pipeline = &connection->pipeline;
+    bool is_in_time = !is_overdue(connection);
+    if (is_in_time) {
+        remove_oldest(connection);
+    } else {
+        connection_time_out(connection);
+        pipeline->late_count = pipeline->due_count;
+    }
     keep_first(&pipeline->failure, &connection->error);
-    if (connection_is_open(connection))
+    if (connection_is_open(connection) && is_in_time)
         error_clear(&connection->error);
+    return is_in_time;
 }
 
 void replies_take_all(sp_connection *connection) {
-    while (!STAILQ_EMPTY(&connection->pipeline.due))
-        replies_take_one(connection);
+    const Pipeline *pipeline = &connection->pipeline;
+    while (pipeline->due_count > (connection_is_open(connection) ? pipeline->late_count : 0))
+        if (!replies_take_one(connection))
+            connection_cancel(connection);
 }
 
 void replies_add_failure(sp_connection *connection) {

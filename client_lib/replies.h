@@ -16,8 +16,10 @@ typedef struct Due {
 void replies_expect(sp_connection *connection, Due *due);
 
 // These wait for the oldest reply, or for all, and deliver the outputs. A failure goes to the
-// pipeline; it is the present call's too only if the connection is lost.
-void replies_take_one(sp_connection *connection);
+// pipeline; it is the present call's too only if the connection is lost. At a timeout every reply
+// that is due becomes late, and the first gives false. The second does not wait for late ones
+// alone.
+bool replies_take_one(sp_connection *connection);
 void replies_take_all(sp_connection *connection);
 
 // Gives the present call's failure to the pipeline as well, behind those of earlier calls.

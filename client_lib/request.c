@@ -30,7 +30,8 @@ static sp_status send_frame(sp_connection *connection, const Wire__Request *mess
     const Pipeline *pipeline = &connection->pipeline;
     while (pipeline->due_count && (pipeline->due_count == PIPELINE_MAX_DUE ||
                                    channel_send(&connection->channel, pieces, count, MSG_DONTWAIT)))
-        replies_take_one(connection);
+        if (!replies_take_one(connection))
+            connection_abandon(connection);
     if (!connection->error.status)
         connection_send(connection, pieces, count);
     free(frame);
@@ -77,6 +78,14 @@ static void send_stand_in(sp_connection *connection, const Call *failed) {
     connection->error = own;
 }
 
+// A call that timed out may yet fill its slot, of which the caller never hears.
+static void release_late_results(sp_connection *connection, const Call *calls, size_t count) {
+    Pipeline *pipeline = &connection->pipeline;
+    for (size_t i = 0; i < count && connection->error.status == SP_ERROR_TIMEOUT; i++)
+        if (calls[i].result && pipeline->release_count < PIPELINE_MAX_RELEASES)
+            pipeline->releases[pipeline->release_count++] = calls[i].step.slot;
+}
+
 sp_status request_run(sp_connection *connection, Call *calls, size_t count) {
     bool is_pipelined = connection->pipeline.is_open;
     for (size_t i = 0; i < count; i++)
@@ -89,8 +98,10 @@ sp_status request_run(sp_connection *connection, Call *calls, size_t count) {
         for (size_t i = 0; i < count && is_pipelined; i++)
             send_stand_in(connection, &calls[i]);
     }
-    if (!is_pipelined && replies_settle(connection))
+    if (!is_pipelined && replies_settle(connection)) {
+        release_late_results(connection, calls, count);
         return connection->error.status;
+    }
     // In a pipeline a failed call's slot stays empty, which fails whatever builds on it.
     for (size_t i = 0; i < count; i++)
         if (calls[i].result)

@@ -11,7 +11,8 @@
 // Every call returns SP_OK or the kind of failure, and a failed call changes nothing. In an options
 // struct zero is the default, and NULL stands for all defaults. `reserved` members must be zero:
 // they let a struct grow without breaking the ABI. One thread at a time may use a connection.
-// Once a connection is lost, every call on it gives SP_ERROR_CONNECTION.
+// Once a connection is lost, every call on it gives SP_ERROR_CONNECTION. In a forked child a
+// connection opens anew at its first use: names and handles work there, and results do not.
 #ifndef SPCLIENT_H
 #define SPCLIENT_H
 
@@ -32,12 +33,17 @@ typedef struct sp_connect_options {
     // unix:PATH or tcp:HOST:PORT. By default $SPSERVER_ADDRESS, else the user's own socket, else
     // the system's.
     const char *address;
-    const char *token; // required over TCP
-    uint64_t reserved[8];
+    const char *token;  // required over TCP
+    int64_t timeout_ms; // for connecting and for each call; by default there is none
+    uint64_t reserved[7];
 } sp_connect_options;
 
 // Sets *connection even on failure, so that it can give the message; pass it to sp_disconnect.
 SP_API sp_status sp_connect(const sp_connect_options *options, sp_connection **connection);
+
+// Changes the timeout of the calls that follow; 0 is none. A call that passes it gives
+// SP_ERROR_TIMEOUT and is cancelled, but may have taken effect by then.
+SP_API sp_status sp_set_timeout(sp_connection *connection, int64_t timeout_ms);
 
 // Lets go of every matrix that the connection holds. Named matrices stay. Accepts NULL.
 SP_API void sp_disconnect(sp_connection *connection);

@@ -12,21 +12,23 @@ extern "C" {
 #endif
 
 // X(constant, number, name)
-#define SP_STATUSES(X)                                                                    \
-    X(OK, 0, "ok")                                                                        \
-    X(ERROR_INVALID, 1, "invalid")        /* an argument, an index or a value is wrong */ \
-    X(ERROR_SHAPE, 2, "shape")            /* the operands' shapes do not fit together */  \
-    X(ERROR_NOT_FOUND, 3, "not_found")    /* no such name, handle or slot */              \
-    X(ERROR_EXISTS, 4, "exists")          /* the name or the output file is taken */      \
-    X(ERROR_MEMORY, 5, "memory")          /* it does not fit */                           \
-    X(ERROR_LIMIT, 6, "limit")            /* past a stated limit of size or count */      \
-    X(ERROR_DENIED, 7, "denied")          /* a wrong token, or not this owner's to do */  \
-    X(ERROR_PROTOCOL, 8, "protocol")      /* a malformed frame or message */              \
-    X(ERROR_NO_SERVER, 9, "no_server")    /* nothing listens at the address */            \
-    X(ERROR_CONNECTION, 10, "connection") /* the connection failed or was lost */         \
-    X(ERROR_DEVICE, 11, "device")         /* the GPU or its driver failed */              \
-    X(ERROR_DEPENDENCY, 12, "dependency") /* a request that this one builds on failed */  \
-    X(ERROR_FILE, 13, "file")             /* a file is damaged, unreadable or unwritable */
+#define SP_STATUSES(X)                                                                      \
+    X(OK, 0, "ok")                                                                          \
+    X(ERROR_INVALID, 1, "invalid")        /* an argument, an index or a value is wrong */   \
+    X(ERROR_SHAPE, 2, "shape")            /* the operands' shapes do not fit together */    \
+    X(ERROR_NOT_FOUND, 3, "not_found")    /* no such name, handle or slot */                \
+    X(ERROR_EXISTS, 4, "exists")          /* the name or the output file is taken */        \
+    X(ERROR_MEMORY, 5, "memory")          /* it does not fit */                             \
+    X(ERROR_LIMIT, 6, "limit")            /* past a stated limit of size or count */        \
+    X(ERROR_DENIED, 7, "denied")          /* a wrong token, or not this owner's to do */    \
+    X(ERROR_PROTOCOL, 8, "protocol")      /* a malformed frame or message */                \
+    X(ERROR_NO_SERVER, 9, "no_server")    /* nothing listens at the address */              \
+    X(ERROR_CONNECTION, 10, "connection") /* the connection failed or was lost */           \
+    X(ERROR_DEVICE, 11, "device")         /* the GPU or its driver failed */                \
+    X(ERROR_DEPENDENCY, 12, "dependency") /* a request that this one builds on failed */    \
+    X(ERROR_FILE, 13, "file")             /* a file is damaged, unreadable or unwritable */ \
+    X(ERROR_CANCELLED, 14, "cancelled")   /* the request was stopped before it was done */  \
+    X(ERROR_TIMEOUT, 15, "timeout")       /* the server did not answer in time */
 
 // X(constant, number, name, bytes, is complex). A complex value is its real, then imaginary part.
 #define SP_TYPES(X)           \

@@ -5,10 +5,17 @@
 #define BACKEND_TASK_H
 
 #include <assert.h>
+#include <stdbool.h>
 
 #include "proto/error.h"
 
 typedef struct Stream Stream; // belongs to the thread that opened it
+
+// A request is cancelled once another thread raises `through` to its number.
+typedef struct Cancellation {
+    const uint64_t *through;
+    uint64_t number;
+} Cancellation;
 
 typedef struct Task {
     Stream *stream;
@@ -19,7 +26,20 @@ typedef struct Task {
     void *(*scratch)(struct Task *task, uint64_t bytes);
     void *(*keep)(struct Task *task, uint64_t bytes);
     void (*drop)(struct Task *task, void *scratch);
+
+    Cancellation cancellation;
 } Task;
+
+// Any thread may ask this. A call that leaves work undone for it must then make the check.
+static inline bool task_is_cancelled(const Task *task) {
+    return __atomic_load_n(task->cancellation.through, __ATOMIC_RELAXED) >=
+           task->cancellation.number;
+}
+
+static inline void task_check_cancellation(Task *task) {
+    if (task_is_cancelled(task))
+        error_set(task->error, SP_ERROR_CANCELLED, "the request was cancelled");
+}
 
 // A backend's own description of a layout or a plan.
 typedef struct Opaque {

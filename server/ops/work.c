@@ -54,10 +54,12 @@ static void backend_drop(Task *task, void *scratch) {
     }
 }
 
-void work_init(Work *work, Memory *memory, Stream *stream, Error *error) {
-    *work = (Work){.task = {stream, error, backend_scratch, backend_keep, backend_drop},
-                   .memory = memory,
-                   .backend = memory->backend};
+void work_init(Work *work, Memory *memory, Stream *stream, Cancellation cancellation,
+               Error *error) {
+    *work =
+        (Work){.task = {stream, error, backend_scratch, backend_keep, backend_drop, cancellation},
+               .memory = memory,
+               .backend = memory->backend};
 }
 
 void work_end_step(Work *work) {
@@ -123,6 +125,7 @@ static bool is_allowed(Attempt *attempt, uint64_t bytes) {
 }
 
 Array *work_array(Work *work, uint64_t bytes) {
+    task_check_cancellation(&work->task);
     if (work_failed(work))
         return NULL;
     if (!is_allowed(work->attempt, bytes)) {

@@ -40,7 +40,7 @@ typedef struct Work {
     bool never_fits;  // it asked for more memory than the limit, so trying again is useless
 } Work;
 
-void work_init(Work *work, Memory *memory, Stream *stream, Error *error);
+void work_init(Work *work, Memory *memory, Stream *stream, Cancellation cancellation, Error *error);
 void work_end_step(Work *work);
 void work_end_job(Work *work); // only once the stream has passed all of the job's work
 
@@ -62,6 +62,7 @@ void work_require(Work *work, uint64_t bytes, const char *what);
 // Fails as work_require would. `advice` says how to need less, as in "Use a smaller type".
 void work_refuse(Work *work, uint64_t bytes, const char *what, const char *advice);
 
+// Fails too if the request is cancelled, so that a long step stops soon.
 Array *work_array(Work *work, uint64_t bytes);
 Indices work_indices(Work *work, int64_t count, bool wide);
 Values work_values(Work *work, int64_t count, sp_type type);

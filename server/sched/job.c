@@ -83,7 +83,8 @@ Job *job_new(Scope *scope, const Parcel *request, Stream *stream) {
     job->arena.budget = REQUEST_ARENA_BYTES;
     job->names.owner = scope->owner;
     job->received.remaining = request->payload_bytes;
-    work_init(&job->work, scope->memory, stream, &job->error);
+    work_init(&job->work, scope->memory, stream,
+              (Cancellation){&scope->cancelled_through, job->number}, &job->error);
     job->request = arena_unpack(&job->arena, &wire__request__descriptor, request->bytes,
                                 request->size, &job->error);
     if (!job->request)

@@ -162,6 +162,7 @@ static void run_step(Job *job, size_t index) {
                  .arena = &job->arena};
     step.reply = job->reply.results[index] =
         step_message(&job->work, &step, &wire__result__descriptor);
+    task_check_cancellation(&job->work.task);
     for (size_t i = 0; i < step.wire->n_operands; i++)
         step.operands[i] = resolve(job, step.wire->operands[i]);
     if (!job->error.status)

@@ -47,6 +47,11 @@ Parcel *parcel_new(ParcelPool *pool, ParcelKind kind, size_t size);
 Parcel *parcel_of_reply(const Wire__Reply *reply, uint64_t payload_bytes);
 Parcel *parcel_of_error(const Error *error, uint64_t request_id, uint32_t step);
 
+// An empty frame cancels the requests before it.
+static inline bool parcel_cancels(const Parcel *parcel) {
+    return parcel->kind == PARCEL_REQUEST && !parcel->size && !parcel->payload_bytes;
+}
+
 // What a parcel costs to keep, for back-pressure.
 static inline size_t parcel_weight(const Parcel *parcel) {
     enum { OVERHEAD = 1024 };

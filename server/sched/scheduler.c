@@ -286,11 +286,23 @@ Session *session_open(Scheduler *scheduler, const char *owner, bool may_stop, vo
     return session;
 }
 
+static void cancel_through(Session *session, uint64_t request) {
+    __atomic_store_n(&session->scope.cancelled_through, request, __ATOMIC_RELAXED);
+}
+
 bool session_push(Session *session, ParcelQueue *parcels) {
     lock(session->scheduler);
-    for (const Parcel *parcel = STAILQ_FIRST(parcels); parcel; parcel = STAILQ_NEXT(parcel, link))
+    for (Parcel *parcel; (parcel = STAILQ_FIRST(parcels));) {
+        STAILQ_REMOVE_HEAD(parcels, link);
+        if (parcel_cancels(parcel)) {
+            cancel_through(session, session->requests_pushed);
+            parcel_free(parcel);
+            continue;
+        }
+        session->requests_pushed += parcel->kind == PARCEL_REQUEST;
         session->inbox_weight += parcel_weight(parcel);
-    STAILQ_CONCAT(&session->inbox, parcels);
+        STAILQ_INSERT_TAIL(&session->inbox, parcel, link);
+    }
     bool is_full = session->is_full = session->inbox_weight >= WINDOW;
     schedule_if_ready(session);
     unlock(session->scheduler);
@@ -310,6 +322,7 @@ void session_close(Session *session) {
     if (session->has_news)
         TAILQ_REMOVE(&scheduler->with_news, session, news_link);
     session->connection = NULL;
+    cancel_through(session, UINT64_MAX);
     schedule_if_ready(session);
     unlock(scheduler);
 }

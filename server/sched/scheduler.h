@@ -40,7 +40,7 @@ void session_send(Session *session, Parcel *parcel);
 // Parcels of this weight have left, so the session may make more.
 void session_sent(Session *session, size_t weight);
 
-// Drops the requests that have not begun. The caller must not use the session again.
+// Cancels its requests. The caller must not use the session again.
 void session_close(Session *session);
 
 typedef struct News {

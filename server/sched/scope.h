@@ -12,7 +12,8 @@ typedef struct Scope {
     Memory *memory;
     Owner *owner;
     Caller caller;
-    uint64_t requests; // so far; a request's number is its place in this count
+    uint64_t requests;          // so far; a request's number is its place in this count
+    uint64_t cancelled_through; // a request's number; the event loop writes it, atomically
 
     void *slots;
     size_t slot_count;

@@ -17,6 +17,7 @@ struct Session {
     // Under the scheduler's lock.
     void *connection; // NULL once closed
     ParcelQueue inbox, outbox;
+    uint64_t requests_pushed;
     size_t inbox_weight, unsent_weight;
     bool is_scheduled; // waiting for a turn, or having one
     bool has_news, is_full, is_broken;

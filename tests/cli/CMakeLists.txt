@@ -1,5 +1,6 @@
 sp_add_suite(library
-  SOURCES library/calls.c library/downloads.c library/fixture.c library/pipelines.c
+  SOURCES library/calls.c library/downloads.c library/fixture.c library/forks.c
+    library/pipelines.c library/timeouts.c
   LIBRARIES test_server)
 
 # add_cli_test(NAME MODULE) runs a module of this directory with Python's unittest.

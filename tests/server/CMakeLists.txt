@@ -31,6 +31,7 @@ sp_add_suite(memory SOURCES store/memory.c LIBRARIES test_fixture LABELS backend
 sp_add_suite(wire
   SOURCES wire/draft.c wire/frames.c wire/raw.c wire/requests.c wire/rude_clients.c wire/suite.c
   LIBRARIES test_fixture LABELS backend)
+sp_add_suite(cancel SOURCES cancel.c LIBRARIES test_fixture LABELS backend)
 sp_add_suite(lifecycle SOURCES lifecycle.c LIBRARIES test_fixture)
 
 if(SP_GOMP_ARCHIVE)

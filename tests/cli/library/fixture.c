@@ -18,7 +18,7 @@ void assert_usable(void) {
     ck_assert_str_eq(sp_error_message(db), "");
 }
 
-static void connect_to_server(void) {
+void connect_to_server(void) {
     assert_ok(sp_connect(&(sp_connect_options){.address = server.address}, &db));
 }
 
@@ -78,6 +78,8 @@ Suite *make_suite(void) {
     Suite *suite = suite_create("library");
     add_call_tests(suite);
     add_download_tests(suite);
+    add_fork_tests(suite);
     add_pipeline_tests(suite);
+    add_timeout_tests(suite);
     return suite;
 }

@@ -15,12 +15,16 @@ extern const sp_host_matrix scalar; // dense, 1 x 1
 
 TCase *add_connected_case(Suite *suite, const char *name);
 
+void connect_to_server(void); // the shared one, with `db`
+
 // Starts a server that a test may stop, and moves `db` to it.
 void connect_to_own_server(TestServer *own);
 
 void add_call_tests(Suite *suite);
 void add_download_tests(Suite *suite);
+void add_fork_tests(Suite *suite);
 void add_pipeline_tests(Suite *suite);
+void add_timeout_tests(Suite *suite);
 
 #define assert_ok(status) ck_assert_msg((status) == SP_OK, "%s", sp_error_message(db))
 void assert_fails(sp_status status, sp_status expected, const char *cause);

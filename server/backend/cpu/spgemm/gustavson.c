@@ -22,7 +22,7 @@ static void count_rows(const Spgemm *product, const Crew *crew, int64_t *counts)
     {
         void *stamps = memset(crew_own(crew), -1, crew->bytes_each);
 #pragma omp for schedule(dynamic, crew->chunk)
-        for (int64_t row = 0; row < product->a.rows; row++)
+        FOR_EACH_ROW (crew, row, product->a.rows)
             counts[row] = product->b.indices.wide ? count_row(product, row, stamps, true)
                                                   : count_row(product, row, stamps, false);
     }
@@ -45,7 +45,7 @@ static void fill_rows(const Spgemm *product, const Crew *crew, const int64_t *st
     {
         Accumulator sums = accumulator_in(crew_own(crew), &product->b);
 #pragma omp for schedule(dynamic, crew->chunk)
-        for (int64_t row = 0; row < product->a.rows; row++)
+        FOR_EACH_ROW (crew, row, product->a.rows)
             if (starts[row + 1] > starts[row])
                 SPECIALISE(fill_row, product, c, row, &sums);
     }
@@ -63,6 +63,6 @@ bool rows_by_gustavson(Task *task, const Spgemm *product, int64_t products, int6
         fill_rows(product, &crew, starts, c);
     else
         count_rows(product, &crew, starts);
-    task->drop(task, crew.scratch);
+    crew_dismiss(&crew);
     return true;
 }

@@ -62,10 +62,10 @@ void rows_by_merging(Task *task, const Spgemm *product, int64_t products, int64_
     if (!crew_hire(task, &crew))
         return;
 #pragma omp parallel for num_threads(crew.threads) schedule(dynamic, crew.chunk)
-    for (int64_t row = 0; row < product->a.rows; row++) {
+    FOR_EACH_ROW (&crew, row, product->a.rows) {
         int64_t count = merge_row(product, row, crew_own(&crew), c);
         if (!c)
             starts[row] = count;
     }
-    task->drop(task, crew.scratch);
+    crew_dismiss(&crew);
 }

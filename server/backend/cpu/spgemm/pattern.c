@@ -52,9 +52,9 @@ bool rows_on_pattern(Task *task, const Spgemm *product, int64_t products, const 
         Sum *sums = crew_own(&crew);
         uint32_t *places = memset(sums + longest + 1, 0, cols * sizeof *places);
 #pragma omp for schedule(dynamic, crew.chunk)
-        for (int64_t row = 0; row < c->rows; row++)
+        FOR_EACH_ROW (&crew, row, c->rows)
             SPECIALISE(fill_row, product, c, row, places, sums, verdicts);
     }
-    task->drop(task, crew.scratch);
+    crew_dismiss(&crew);
     return true;
 }

@@ -25,12 +25,18 @@ Crew crew_plan(const Spgemm *product, int64_t products, int64_t cells, uint64_t 
 }
 
 bool crew_hire(Task *task, Crew *crew) {
+    crew->task = task;
     crew->scratch = task->scratch(task, crew->threads * crew->bytes_each);
     return crew->scratch != NULL;
 }
 
 void *crew_own(const Crew *crew) {
     return crew->scratch + omp_get_thread_num() * crew->bytes_each;
+}
+
+void crew_dismiss(const Crew *crew) {
+    crew->task->drop(crew->task, crew->scratch);
+    task_check_cancellation(crew->task);
 }
 
 int64_t count_products(const Csr *a, const Csr *b) {

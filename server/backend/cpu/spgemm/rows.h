@@ -11,12 +11,19 @@ typedef struct Crew {
     int64_t chunk; // rows that a thread takes at a time
     uint64_t bytes_each;
     char *scratch;
+    Task *task;
 } Crew;
 
 // A thread must have products enough to pay for setting up `cells` of its own.
 Crew crew_plan(const Spgemm *product, int64_t products, int64_t cells, uint64_t bytes_each);
 bool crew_hire(Task *task, Crew *crew);
 void *crew_own(const Crew *crew);
+void crew_dismiss(const Crew *crew); // fails the task if it is cancelled, since rows may be missing
+
+// The loop for `#pragma omp for`, which skips the rows that are left once the task is cancelled.
+#define FOR_EACH_ROW(crew, row, count)          \
+    for (int64_t row = 0; row < (count); row++) \
+        if (!task_is_cancelled((crew)->task))
 
 int64_t count_products(const Csr *a, const Csr *b);
 

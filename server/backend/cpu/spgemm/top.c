@@ -52,12 +52,12 @@ void cpu_keep_top(Task *task, const Csr *c, int64_t top, uint8_t *verdicts) {
     if (!crew_hire(task, &crew))
         return;
 #pragma omp parallel for num_threads(crew.threads) schedule(dynamic, crew.chunk)
-    for (int64_t row = 0; row < c->rows; row++) {
+    FOR_EACH_ROW (&crew, row, c->rows) {
         int64_t begin = index_get(c->offsets, row), end = index_get(c->offsets, row + 1);
         if (end - begin > top)
             keep_in_row(c->values, begin, end, top, crew_own(&crew), verdicts);
     }
-    task->drop(task, crew.scratch);
+    crew_dismiss(&crew);
 }
 
 PORTABLE uint64_t rank_as_stored(Number sum, sp_type type) {
@@ -117,9 +117,9 @@ bool cpu_add_top(Task *task, const Spgemm *product, const Csr *c, uint8_t *verdi
         uint64_t *heap = crew_own(&crew);
         Accumulator sums = accumulator_in(heap + top, &product->b);
 #pragma omp for schedule(dynamic, crew.chunk)
-        for (int64_t row = 0; row < c->rows; row++)
+        FOR_EACH_ROW (&crew, row, c->rows)
             SPECIALISE(fill_top_of_row, product, c, row, &sums, heap, verdicts);
     }
-    task->drop(task, crew.scratch);
+    crew_dismiss(&crew);
     return true;
 }
