@@ -4,7 +4,7 @@
 
 #include "tests/server/spgemm/rows.h"
 
-enum { SWEEP_COUNT = 20 };
+enum { SWEEP_COUNT = 20, SWEEPS_BY_SIZE = 4 }; // the first few vary a row's lengths
 
 // Together the sweeps meet both sides of every boundary between paths. The seed is the number.
 Factors sweep_factors(int sweep, sp_type type, bool meets_diagonal);

@@ -176,7 +176,7 @@ class Direction {
   public:
     Direction() = default;
 
-    explicit Direction(Task *task) : backwards(task->stream->passes++ % 2 && !getenv("K_FORWARD")) {
+    explicit Direction(Task *task) : backwards(task->stream->passes++ % 2) {
     }
 
     DEVICE unsigned nth(unsigned n, unsigned count) const {

@@ -29,19 +29,16 @@ template <typename T, typename Held> constexpr unsigned registers() {
 }
 
 template <typename T, typename Held>
-__global__ __maxnreg__((registers<T, Held>())) void multiply_tiles(
-    Tiles tiles, const T *first_value, bool conjugate, const T *x, Result<T> y,
-    Edges<Sum<T>> *edges, Direction direction, unsigned knob) {
+__global__
+__maxnreg__((registers<T, Held>())) void multiply_tiles(Tiles tiles, const T *first_value,
+                                                        bool conjugate, const T *x, Result<T> y,
+                                                        Edges<Sum<T>> *edges, Direction direction) {
     using S = Sum<T>;
     follow_previous_kernel();
     unsigned tile = direction.block() * WARPS + warp_id(), lane = lane_id();
     if (tile >= tiles.count)
         return;
-    Streaming stream((knob == 1   ? tile
-                      : knob == 2 ? 0
-                      : knob == 3 ? min(tile, unsigned(tiles.count) - tile)
-                                  : tiles.count) *
-                     TILE * (sizeof(Held) + sizeof(uint16_t)));
+    Streaming stream(tiles.count * TILE * (sizeof(Held) + sizeof(uint16_t)));
     TileInfo info = load(static_cast<const TileInfo *>(tiles.infos) + tile);
     const Head *head = static_cast<const Head *>(tiles.heads) + tile;
     unsigned page = __ldg(head->pages + lane) * PAGE, row_ends = __ldg(head->row_ends + lane);
@@ -140,7 +137,7 @@ void tiles_multiply(Task *task, const Spmm *product, const Tiles *tiles) {
                overlapping(task, {divide_up(tiles->count, WARPS), THREADS,
                                   WARPS * tiles->most_rows * sizeof(Sum<T>)}),
                *tiles, static_cast<const T *>(product->a.values.data), product->conjugate_a, x, y,
-               edges, Direction(task), getenv("K_PIN") ? atoi(getenv("K_PIN")) : 0);
+               edges, Direction(task));
         if (edges)
             launch(task, join_tiles<T>, {divide_up(tiles->count, THREADS), THREADS, 0, true},
                    *tiles, edges, y);

@@ -10,14 +10,13 @@ namespace spgemm {
 constexpr unsigned CLUSTER_TIE_BITS = 8; // from A's first column, which divides a cluster again
 
 static __global__ void __launch_bounds__(CLASSIFY_THREADS)
-    find_cluster_keys(const Plan<unsigned> plan, int bin, unsigned count, unsigned *keys,
-                      unsigned ties) {
+    find_cluster_keys(const Plan<unsigned> plan, int bin, unsigned count, unsigned *keys) {
     unsigned item = blockIdx.x * CLASSIFY_THREADS + threadIdx.x;
     if (item >= count)
         return;
     unsigned row = plan.list(bin)[item];
-    keys[item] = plan.row_plans[row].first_word << ties |
-                 scramble(plan.a_cols[plan.a_offsets[row]]) >> (32 - ties);
+    keys[item] = plan.row_plans[row].first_word << CLUSTER_TIE_BITS |
+                 scramble(plan.a_cols[plan.a_offsets[row]]) >> (32 - CLUSTER_TIE_BITS);
 }
 
 // Gives whether that was worth doing.
@@ -33,10 +32,8 @@ inline bool cluster_rows(Task *task, const Spgemm *product, const Plan<unsigned>
     Indices keys[] = {{take_scratch<unsigned>(task, count)}, {take_scratch<unsigned>(task, count)}},
             rows[] = {{plan.list(bin)}, {take_scratch<unsigned>(task, count)}};
     launch(task, find_cluster_keys, {int64_t(divide_up(count, CLASSIFY_THREADS)), CLASSIFY_THREADS},
-           plan, bin, unsigned(count), static_cast<unsigned *>(keys[0].data),
-           unsigned(knob("K_TIES", CLUSTER_TIE_BITS)));
-    if (!task->error->status &&
-        cuda_sort(task, keys, rows, int64_t(count), knob("K_BITS", KEY_BITS)))
+           plan, bin, unsigned(count), static_cast<unsigned *>(keys[0].data));
+    if (!task->error->status && cuda_sort(task, keys, rows, int64_t(count), KEY_BITS))
         cuda_check(task, cudaMemcpyAsync(rows[0].data, rows[1].data, count * sizeof(unsigned),
                                          cudaMemcpyDeviceToDevice, task->stream->cuda));
     return true;

@@ -8,46 +8,13 @@
 #include "server/backend/cuda/spgemm/classify_fill.cuh"
 #include "server/backend/cuda/spgemm/cluster.cuh"
 #include "server/backend/cuda/spgemm/hash_count.cuh"
+#include "server/backend/cuda/spgemm/limits.cuh"
 
 namespace spgemm {
 namespace {
 
 // For each multiprocessor: several waves, since rows differ in length.
 constexpr int PACK_BLOCKS = 32;
-
-Limits limits_for(const Stream *stream, const Csr &a) {
-    // For each block, beside its dynamic memory.
-    constexpr int RESERVED_BYTES = 1024 + STATIC_SHARED_BYTES / 2;
-    constexpr struct {
-        unsigned threads, resident;
-    } CLASSES[BLOCK_CLASSES] = {{64, 20}, {128, 10}, {256, 5}, {384, 3}, {640, 2}, {1024, 1}};
-    Limits limits = {{}, {3584, 7040, 11776}};
-    for (int size = 0; size < BLOCK_CLASSES; size++) {
-        int bytes = std::min<int>(stream->shared_per_multiprocessor / CLASSES[size].resident -
-                                      RESERVED_BYTES,
-                                  stream->shared_per_block - STATIC_SHARED_BYTES);
-        limits.block[size] = {CLASSES[size].threads, unsigned(bytes) / 128 * 128};
-    }
-    int64_t share = a.nnz / stream->multiprocessors;
-    limits.warp_steps = unsigned(std::clamp<int64_t>(share / 16, knob("K_STEPS", 96), 1024));
-    limits.long_row = unsigned(std::clamp<int64_t>(share / 64, 4 * WARP, INT32_MAX));
-    limits.merge_products = share < knob("K_SMALL", 8192) ? knob("K_MERGE", 24) : 48;
-    limits.work_per_thread = share < knob("K_SMALL", 8192) ? knob("K_WORK", 24) : 64;
-    limits.hash_depth = 1;
-    limits.block_classes = share < knob("K_TINY", 2048) ? knob("K_SCOUNT", 0b101010) : ~0u;
-    return limits;
-}
-
-// Fill knows the products too. A small product is ruled by its launches, so it uses fewer classes.
-void adapt_for_fill(Limits &limits, const Stream *stream, uint64_t products) {
-    uint64_t share = products / stream->multiprocessors;
-    bool is_small = share < uint64_t(knob("K_FSMALL", 1 << 16));
-    limits.warp_steps =
-        unsigned(std::clamp<uint64_t>(share / knob("K_FSTEPS", 512), limits.warp_steps, 1024));
-    limits.window_products = unsigned(std::clamp<uint64_t>(share / 4, 16384, INT32_MAX));
-    limits.block_classes = is_small ? knob("K_SFILL", 0b110100) : ~0u;
-    limits.hash_classes = is_small ? knob("K_SHASH", 0b110) : ~0u;
-}
 
 Grid looping_grid(const Task *task, int64_t rows, unsigned rows_per_block, int blocks_each) {
     return {std::min<int64_t>(divide_up(rows, rows_per_block),
@@ -101,7 +68,7 @@ Tally classify(Task *task, const Spgemm *product, Counted<unsigned> &counted) {
     Tally tally = measure_rows(task, counted);
     if (!is_worth_packing(plan, tally.heavy_entries) || is_scattered(tally))
         plan.b_words = nullptr;
-    if (tally.twin_entries > uint64_t(product->b.nnz) * knob("K_TWINS", 40) / 100)
+    if (tally.twin_entries > uint64_t(product->b.nnz) / 5 * 2) // pairs of twins give a half
         limits.hash_depth = TWIN_DEPTH;
     else
         plan.b_twins = nullptr;

@@ -10,16 +10,10 @@
 #pragma once
 
 #include <algorithm>
-#include <stdlib.h>
 
 #include "server/backend/cuda/scalar.cuh"
 
 namespace spgemm {
-
-inline int knob(const char *name, int fallback) { // KNOB
-    const char *text = getenv(name);
-    return text ? atoi(text) : fallback;
-}
 
 constexpr unsigned WORD_BITS = 32, NONE = ~0u;
 

@@ -6,7 +6,7 @@
 // merge their lists. A top too large for a list is cut from the row itself.
 #include <algorithm>
 
-#include "server/backend/cuda/spgemm/plan.cuh"
+#include "server/backend/cuda/warp.cuh"
 
 namespace {
 
@@ -33,7 +33,6 @@ template <sp_type TYPE> struct Rows {
     int64_t top;
     uint8_t *verdicts;
     unsigned per_warp, short_row;
-    unsigned very_long; // KNOB
 
     // Apart from its rank, so that several loads can start before any is awaited.
     struct Entry {
@@ -54,7 +53,7 @@ template <sp_type TYPE> struct Rows {
     }
 
     DEVICE bool is_shared(int64_t length) const {
-        return length > very_long && can_stream(length);
+        return length > VERY_LONG_ROW && can_stream(length);
     }
 };
 
@@ -336,11 +335,8 @@ __global__ void __launch_bounds__(WARPS *WARP, RESIDENT_BLOCKS)
 } // namespace
 
 void cuda_keep_top(Task *task, const Csr *c, int64_t top, uint8_t *verdicts) {
-    unsigned per_warp = unsigned(
-        std::clamp<int64_t>(spgemm::knob("K_DRAW", LIST_SIZE) / (c->nnz / c->rows + 1), 1, WARP));
-    unsigned short_row =
-                 std::min(unsigned(spgemm::knob("K_SHORT", SHORT_ROW)), LIST_SIZE / per_warp),
-             very_long = spgemm::knob("K_VLONG", VERY_LONG_ROW);
+    unsigned per_warp = unsigned(std::clamp<int64_t>(LIST_SIZE / (c->nnz / c->rows + 1), 1, WARP));
+    unsigned short_row = std::min(SHORT_ROW, LIST_SIZE / per_warp);
     auto *drawn =
         static_cast<unsigned long long *>(task->scratch(task, sizeof(unsigned long long)));
     if (drawn)
@@ -349,9 +345,9 @@ void cuda_keep_top(Task *task, const Csr *c, int64_t top, uint8_t *verdicts) {
                  WARPS * WARP, WARPS * sizeof(Candidates)};
     auto start = [&](auto rows) { launch(task, keep_top<decltype(rows)>, grid, rows, drawn); };
     if (c->values.type == SP_F64)
-        start(Rows<SP_F64>{*c, top, verdicts, per_warp, short_row, very_long});
+        start(Rows<SP_F64>{*c, top, verdicts, per_warp, short_row});
     else if (c->values.type == SP_F32)
-        start(Rows<SP_F32>{*c, top, verdicts, per_warp, short_row, very_long});
+        start(Rows<SP_F32>{*c, top, verdicts, per_warp, short_row});
     else
-        start(Rows<SP_DEFAULT_TYPE>{*c, top, verdicts, per_warp, short_row, very_long});
+        start(Rows<SP_DEFAULT_TYPE>{*c, top, verdicts, per_warp, short_row});
 }
