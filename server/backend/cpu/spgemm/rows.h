@@ -21,8 +21,8 @@ void *crew_own(const Crew *crew);
 void crew_dismiss(const Crew *crew); // fails the task if it is cancelled, since rows may be missing
 
 // The loop for `#pragma omp for`, which skips the rows that are left once the task is cancelled.
-#define FOR_EACH_ROW(crew, row, count)          \
-    for (int64_t row = 0; row < (count); row++) \
+#define FOR_EACH_ROW(crew, row, count)              \
+    for (int64_t row = 0; (row) < (count); (row)++) \
         if (!task_is_cancelled((crew)->task))
 
 int64_t count_products(const Csr *a, const Csr *b);

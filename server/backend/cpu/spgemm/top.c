@@ -64,7 +64,7 @@ PORTABLE uint64_t rank_as_stored(Number sum, sp_type type) {
     union {
         float singles[2];
         double doubles[2];
-    } room;
+    } room = {.doubles = {0}};
     Values stored = {.data = &room, .type = type};
     value_put(stored, 0, sum);
     return rank_of_score(value_score(stored, 0));
