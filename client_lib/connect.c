@@ -117,8 +117,9 @@ static sp_status set_timeout(sp_connection *connection, int64_t ms) {
 // empty.
 static void reopen_in_child(sp_connection *connection) {
     channel_close(&connection->channel);
-    error_set(&connection->error, SP_ERROR_CONNECTION,
-              "the calls from before the fork are answered in the parent alone");
+    if (connection->pipeline.due_count > connection->pipeline.late_count)
+        error_set(&connection->error, SP_ERROR_CONNECTION,
+                  "the calls from before the fork are answered in the parent alone");
     replies_take_all(connection);
     error_clear(&connection->error);
     if (dial_trusted(connection, connection->server_owner) || greet(connection))

@@ -166,7 +166,7 @@ typedef struct sp_options {
     bool repeatable;    // the same bits on every run
     bool dry_run;       // only fill in `info`, exactly; `result` must be NULL
 
-    // Sparse products keep only what passes these, in this order. The rest is never stored.
+    // Sparse products keep only what passes these, in this order.
     sp_matrix mask;  // the entries in its pattern
     bool complement; // or those outside it
     bool no_diagonal;

@@ -16,15 +16,24 @@ Indices indices_gathered(Work *work, Indices from, Indices order, int64_t count,
     return to;
 }
 
-Values values_as(Work *work, Values from, int64_t count, sp_type type, bool conjugate) {
+static Values checked_copy(Work *work, Values from, int64_t count, sp_type type, bool conjugate,
+                           const char *subject) {
     conjugate = conjugate && type_is_complex(from.type);
     if (from.type == type && !conjugate)
         return from;
     Values to = work_values(work, count, type);
     Findings *findings = narrowing_findings(work, from.type, type);
     WORK_MAP(work, copy_values, count, to, from, conjugate, findings);
-    check_narrowing(work, findings, type);
+    check_narrowing(work, findings, type, subject);
     return to;
+}
+
+Values values_as(Work *work, Values from, int64_t count, sp_type type, bool conjugate) {
+    return checked_copy(work, from, count, type, conjugate, NULL);
+}
+
+Values values_of_product_as(Work *work, Values from, int64_t count, sp_type type) {
+    return checked_copy(work, from, count, type, false, "a value of the product");
 }
 
 Values values_rounded(Work *work, Values from, int64_t count, sp_type type) {
@@ -76,11 +85,11 @@ Findings *narrowing_findings(Work *work, sp_type from, sp_type to) {
     return promoted_type(from, to) == to ? NULL : work_findings(work);
 }
 
-void check_narrowing(Work *work, const Findings *findings, sp_type to) {
+void check_narrowing(Work *work, const Findings *findings, sp_type to, const char *subject) {
     if (!findings)
         return;
     Findings found = work_read_findings(work, findings);
-    check_values_fit(work, &found, to, NULL);
+    check_values_fit(work, &found, to, subject);
 }
 
 void check_values_fit(Work *work, const Findings *found, sp_type type, const char *subject) {

@@ -12,6 +12,8 @@ Indices indices_gathered(Work *work, Indices from, Indices order, int64_t count,
 
 // values_as fails if `type` cannot hold a value, and values_rounded lets it overflow.
 Values values_as(Work *work, Values from, int64_t count, sp_type type, bool conjugate);
+// As values_as, but its message has no entry's number, which in a block of rows means nothing.
+Values values_of_product_as(Work *work, Values from, int64_t count, sp_type type);
 Values values_rounded(Work *work, Values from, int64_t count, sp_type type);
 
 // The row of each entry, and the other way round: the offsets of entries whose rows ascend.
@@ -28,7 +30,7 @@ sp_type promoted_type(sp_type a, sp_type b);
 // For a map that changes the type of values: NULL if there is nothing to look for. Checking waits
 // for the stream only if there is.
 Findings *narrowing_findings(Work *work, sp_type from, sp_type to);
-void check_narrowing(Work *work, const Findings *findings, sp_type to);
+void check_narrowing(Work *work, const Findings *findings, sp_type to, const char *subject);
 
 // Fails if the findings show that a value did not fit `type`. They count entries from 0. The
 // message names the entry, or `subject` if there is one.

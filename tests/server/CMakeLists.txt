@@ -40,6 +40,7 @@ if(SP_GOMP_ARCHIVE)
 endif()
 
 sp_split_suite(dense_kernels blocks patterns tuning)
-sp_split_suite(kernels large)
+sp_split_suite(kernels large scattered)
+set_property(TEST kernels_scattered APPEND PROPERTY LABELS sanitize)
 sp_split_suite(filter_kernels sweeps)
 sp_split_suite(bounded shortage)

@@ -73,10 +73,49 @@ START_TEST(conversions) {
 }
 END_TEST
 
+START_TEST(a_triangle_twice_under_one_name) {
+    Reference lower = matrix_of("2 .; 1+3i 4");
+    sp_host_matrix form = {.format = SP_COO, .type = SP_C128, .symmetry = SP_HERMITIAN};
+    for (int i = 0; i < 2; i++)
+        assert_text(upload_as(&lower, form, &(sp_options){.name = "twice"}), "2 1-3i; 1+3i 4");
+    reference_free(&lower);
+}
+END_TEST
+
+START_TEST(a_dense_addend_to_a_sparse_product) {
+    sp_matrix a = upload_text("1 .; . 2", SP_F64, NULL);
+    sp_matrix x = upload_text_in("1 2; 3 4", SP_DENSE, SP_F64);
+    assert_text(multiply_with(a, a, (sp_options){.add = x}), "2 2; 3 8");
+}
+END_TEST
+
+// The budget holds B and little more, so the row of the product is made a few columns at a time.
+START_TEST(a_row_in_pieces) {
+    enum { COLS = 400000 };
+    sp_connection *shared = db;
+    TestServer small;
+    test_server_start(&small, &(TestServerOptions){.memory = "7M"});
+    db = connect_to(&small, NULL);
+    Reference row = matrix_of_ones(1, COLS), first = matrix_of_ones(1, 2);
+    first.cols = COLS;
+    sp_matrix top =
+        multiply_with(upload_text("1", SP_F64, NULL), upload(&row, SP_F64), (sp_options){.top = 2});
+    assert_stored(top, SP_CSR, SP_F64, &first);
+    reference_free(&row);
+    reference_free(&first);
+    sp_disconnect(db);
+    db = shared;
+    ck_assert(test_server_stop(&small));
+}
+END_TEST
+
 Suite *make_suite(void) {
     Suite *suite = server_suite("tour", NULL);
     TCase *tests = server_case(suite, "tour");
     tcase_add_loop_test(tests, sparse_products, 0, COUNT_OF(stops));
     tcase_add_loop_test(tests, conversions, 0, COUNT_OF(all_formats));
+    tcase_add_test(tests, a_triangle_twice_under_one_name);
+    tcase_add_test(tests, a_dense_addend_to_a_sparse_product);
+    tcase_add_test(tests, a_row_in_pieces);
     return suite;
 }

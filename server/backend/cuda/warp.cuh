@@ -34,12 +34,6 @@ template <typename T> DEVICE T load_whole(const T *from) {
     return whole;
 }
 
-DEVICE void prefetch_line(const void *address) {
-#ifdef __CUDA_ARCH__
-    asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
-#endif
-}
-
 // The set bits of `mask` below bit `position` % 32.
 DEVICE unsigned bits_below(unsigned mask, unsigned position) {
     return __popc(mask & ~(~0u << position % 32));

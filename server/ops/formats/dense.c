@@ -43,7 +43,7 @@ Storage dense_as(Work *work, Dense from, sp_type type, sp_order order, bool conj
     Storage dense = dense_allocate(work, from.rows, from.cols, type, order);
     Findings *findings = narrowing_findings(work, from.values.type, type);
     WORK_MAP(work, copy_dense, dense.nnz, dense_view(&dense), from, conjugate, findings);
-    check_narrowing(work, findings, type);
+    check_narrowing(work, findings, type, NULL);
     return dense;
 }
 

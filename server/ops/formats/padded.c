@@ -76,7 +76,7 @@ Values padded_clean_values(Work *work, const Storage *pattern, Values sent, sp_o
     Findings *findings = narrowing_findings(work, sent.type, type);
     WORK_MAP(work, clean_values, count, values, sent, p, findings);
     work_drop(work, p.group_of.array);
-    check_narrowing(work, findings, type);
+    check_narrowing(work, findings, type, NULL);
     return values;
 }
 

@@ -139,18 +139,6 @@ static Array *multiply_leaders(Work *work, const RowBlock *block, Csr *c) {
     return NULL;
 }
 
-// An entry's number in a block would mean nothing to the user, so the message has none.
-static Values narrowed(Work *work, const Csr *c, sp_type type) {
-    if (c->values.type == type)
-        return c->values;
-    Values to = work_values(work, c->nnz, type);
-    Findings *findings = work_findings(work);
-    WORK_MAP(work, copy_values, c->nnz, .to = to, .from = c->values, .findings = findings);
-    Findings found = work_read_findings(work, findings);
-    check_values_fit(work, &found, type, "a value of the product");
-    return to;
-}
-
 Matrix *row_block_finish(Work *work, RowBlock *block) {
     const Product *p = block->product;
     Filters filters = p->filters;
@@ -178,7 +166,7 @@ Matrix *row_block_finish(Work *work, RowBlock *block) {
         verdicts = NULL;
         filters.has_mask = filters.no_diagonal = false;
     }
-    c.values = narrowed(work, &c, p->target.type);
+    c.values = values_of_product_as(work, c.values, c.nnz, p->target.type);
     if (verdicts || filters_any(&filters))
         c = sieve(work, &c, verdicts, &filters, &block->terms.mask, block->region.first_row);
     Storage is = csr_storage(c);

@@ -1,6 +1,7 @@
 // Calls to a server that is stopped by a signal, so that they are sure to time out.
 #include <signal.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 #include "tests/cli/library/fixture.h"
 
@@ -56,6 +57,22 @@ START_TEST(a_pipeline_that_times_out_writes_no_more_outputs) {
 }
 END_TEST
 
+START_TEST(a_child_does_not_inherit_a_late_reply) {
+    TestServer own;
+    connect_to_own_server(&own);
+    freeze(&own);
+    assert_fails(upload_number(7, NULL, NULL), SP_ERROR_TIMEOUT, "did not answer");
+    thaw(&own);
+    pid_t child = fork();
+    if (!child)
+        _exit(upload_number(8, NULL, NULL));
+    int status;
+    ck_assert_int_eq(waitpid(child, &status, 0), child);
+    ck_assert(test_server_stop(&own));
+    ck_assert_int_eq(status, 0);
+}
+END_TEST
+
 START_TEST(half_an_upload_closes_the_connection) {
     TestServer own;
     connect_to_own_server(&own);
@@ -88,6 +105,7 @@ void add_timeout_tests(Suite *suite) {
     TCase *tests = add_connected_case(suite, "timeouts");
     tcase_add_test(tests, late_replies_are_dropped_with_their_results);
     tcase_add_test(tests, a_pipeline_that_times_out_writes_no_more_outputs);
+    tcase_add_test(tests, a_child_does_not_inherit_a_late_reply);
     tcase_add_loop_test(tests, half_an_upload_closes_the_connection, 0, 2);
     tcase_add_test(tests, connecting_times_out);
 }

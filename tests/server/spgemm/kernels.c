@@ -81,6 +81,6 @@ Suite *make_suite(void) {
     tcase_add_loop_test(server_case(suite, "complex"), complex_sweep, 0, SWEEP_COUNT);
     TCase *large = server_case(suite, "large");
     tcase_add_loop_test(large, sweep_in_a_large_product, 0, SWEEPS_BY_SIZE);
-    tcase_add_test(large, scattered_rows_of_a_large_factor);
+    tcase_add_test(server_case(suite, "scattered"), scattered_rows_of_a_large_factor);
     return suite;
 }

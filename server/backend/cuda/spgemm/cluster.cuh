@@ -19,8 +19,7 @@ static __global__ void __launch_bounds__(CLASSIFY_THREADS)
                  scramble(plan.a_cols[plan.a_offsets[row]]) >> (32 - CLUSTER_TIE_BITS);
 }
 
-// Gives whether that was worth doing.
-inline bool cluster_rows(Task *task, const Spgemm *product, const Plan<unsigned> &plan, int bin,
+inline void cluster_rows(Task *task, const Spgemm *product, const Plan<unsigned> &plan, int bin,
                          uint64_t count) {
     constexpr uint64_t LEAST_ROWS = 1 << 16; // fewer do not repay the sort
     constexpr int KEY_BITS = 24;             // first columns are mostly low
@@ -28,7 +27,7 @@ inline bool cluster_rows(Task *task, const Spgemm *product, const Plan<unsigned>
     if (count < LEAST_ROWS || task->error->status ||
         b.nnz * (sizeof(unsigned) + sp_type_size(b.values.type)) <
             uint64_t(task->stream->cache_bytes))
-        return false;
+        return;
     Indices keys[] = {{take_scratch<unsigned>(task, count)}, {take_scratch<unsigned>(task, count)}},
             rows[] = {{plan.list(bin)}, {take_scratch<unsigned>(task, count)}};
     launch(task, find_cluster_keys, {int64_t(divide_up(count, CLASSIFY_THREADS)), CLASSIFY_THREADS},
@@ -36,7 +35,6 @@ inline bool cluster_rows(Task *task, const Spgemm *product, const Plan<unsigned>
     if (!task->error->status && cuda_sort(task, keys, rows, int64_t(count), KEY_BITS))
         cuda_check(task, cudaMemcpyAsync(rows[0].data, rows[1].data, count * sizeof(unsigned),
                                          cudaMemcpyDeviceToDevice, task->stream->cuda));
-    return true;
 }
 
 } // namespace spgemm

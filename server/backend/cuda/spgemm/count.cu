@@ -163,8 +163,7 @@ void arrange_tuned_rows(Task *task, const Spgemm *product, Counted<unsigned> &co
     launch(task, cut_windows, {int64_t(tally.rows[BIN_SPLIT]), CLASSIFY_THREADS}, counted.plan,
            counted.limits, value_bytes, tally.windows);
     for (int size = 0; size < HASH_CLASSES && are_scattered; size++)
-        counted.is_clustered[size] =
-            cluster_rows(task, product, counted.plan, BIN_HASH + size, tally.rows[BIN_HASH + size]);
+        cluster_rows(task, product, counted.plan, BIN_HASH + size, tally.rows[BIN_HASH + size]);
 }
 
 template <typename Index> int64_t count(Task *task, Spgemm *product, Indices *starts) {

@@ -59,7 +59,7 @@ void fill_tuned_rows(Task *task, SideBySide &side_by_side, const Spgemm *product
         WarpRows rows(task, plan.list(BIN_HASH + size), counted.tally.rows[BIN_HASH + size]);
         side_by_side(plan.b_twins ? fill_by_hashing<T, TWIN_DEPTH> : fill_by_hashing<T, 1>,
                      rows.grid(limits.hash_bytes[size]), plan, operands, rows,
-                     limits.hash_bytes[size], counted.is_clustered[size]);
+                     limits.hash_bytes[size]);
     }
     WarpRows sorted(task, counted.sort_list, counted.sort_rows);
     side_by_side(product->b.cols <= SORT_NARROW_KEY_COLS ? fill_by_sorting<T, uint32_t>

@@ -233,20 +233,8 @@ DEVICE void fill_hashed_row(const Plan<unsigned> &plan, const Operands<T> &opera
 template <typename T, unsigned DEPTH>
 __global__ void __launch_bounds__(WarpRows::WARPS *WARP, 8)
     fill_by_hashing(const Plan<unsigned> plan, const Operands<T> operands, const WarpRows rows,
-                    unsigned warp_bytes, bool are_clustered) {
+                    unsigned warp_bytes) {
     Overlapping overlapping;
-    if (are_clustered) // the rows then share no cache lines but B's
-        rows.look_ahead([&](unsigned row) {
-            Extent<unsigned> a_row = plan.a_row(row);
-            const RowPlan &row_plan = plan.row_plans[row];
-            prefetch_line(plan.starts + row);
-            for (unsigned k : {a_row.begin, a_row.begin + a_row.length - 1}) {
-                prefetch_line(plan.a_cols + k);
-                prefetch_line(operands.a.values + k);
-            }
-            prefetch_line(plan.saved + row_plan.saved);
-            prefetch_line(plan.saved + row_plan.saved + min(row_plan.words, WARP) / 2);
-        });
     rows.for_each([&](unsigned row, unsigned warp) {
         fill_hashed_row<DEPTH>(plan, operands, row, dynamic_shared() + warp * warp_bytes,
                                warp_bytes);

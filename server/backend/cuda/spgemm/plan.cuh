@@ -225,7 +225,6 @@ template <typename Index> struct Counted {
     const Index *sort_list;
     Index sort_rows, merge_rows;
     int64_t merge_entries;
-    bool is_clustered[HASH_CLASSES];
 };
 
 // Room for one warp to turn words into columns: each is a lane's number above a bit's.
@@ -301,13 +300,6 @@ struct WarpRows {
 
     Grid grid(size_t bytes_per_warp = 0) const {
         return {divide_up(count, WARPS * turns), WARPS * WARP, WARPS * bytes_per_warp};
-    }
-
-    // Calls foresee(row) in one lane for each row that this warp will visit after its first.
-    template <typename Foresee> DEVICE void look_ahead(Foresee foresee) const {
-        unsigned item = (blockIdx.x * turns + lane_id()) * WARPS + warp_id();
-        if (lane_id() > 0 && lane_id() < turns && item < count)
-            foresee(__ldg(list + item));
     }
 
     // Calls visit(row, the warp's number).
